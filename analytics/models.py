@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from juryroom.core.database.message_fields import MessageField
-from juryroom.core.messages import Text
+from juryroom.core.messages import Text, in_english
 from raters.models import Rater, Sanction
 from raters.terms.money import format_money, major_units
 from studies.models import Judgment, Study
@@ -45,6 +45,10 @@ class StudySummary(Owned):
     may_stop_early = models.BooleanField(default=False)
     raters_needed = models.PositiveIntegerField(default=0)
     disputes = models.PositiveIntegerField(default=0)
+    # The backlog, if the study keeps growing.
+    units_waiting = models.PositiveIntegerField(null=True)
+    oldest_waiting_at = models.DateTimeField(null=True)
+    first_due_at = models.DateTimeField(null=True)
     # The recent pace.
     recent_judgments = models.PositiveIntegerField(default=0)
     recent_since = models.DateTimeField(null=True)
@@ -75,7 +79,7 @@ class StudySummary(Owned):
 
 
 class Alert(Owned):
-    """Something about a rater, an item or a judge that a lead should look at, with the evidence."""
+    """Something about a rater, an item, a judge or a system's quality that a lead should look at, with the evidence."""
 
     class Kind(models.TextChoices):
         GOLD_DRIFT = "gold_drift", _("Drift on hidden gold")
@@ -90,6 +94,7 @@ class Alert(Owned):
         GOLD_RAN_OUT = "gold_ran_out", _("Hidden gold ran out")
         REPORTED = "reported", _("An item was reported")
         JUDGE_DRIFT = "judge_drift", _("A judge and people drift apart")
+        QUALITY_DROP = "quality_drop", _("Quality has dropped")
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -104,6 +109,7 @@ class Alert(Owned):
     number = models.PositiveIntegerField(default=1, help_text="Above 1, an earlier alert on this was closed.")
     message = MessageField()
     chart = MessageField()
+    cases = models.JSONField(default=list, blank=True, help_text="The keys of those behind a drop in quality.")
     faults = models.FloatField(null=True, help_text="The hasty answers, misses or disagreements that it rests on.")
     observed = models.PositiveIntegerField(null=True, help_text="For a flag from the results, out of how many.")
     # An alarm rests on the rater's judgments with ids in this range. A flag from the results has none.
@@ -136,7 +142,10 @@ class Alert(Owned):
 
     def announce(self) -> None:
         about = {"alert": str(self.pk), "study": str(self.study_id), "kind": self.kind, "action": self.action}
-        webhooks.announce("rater.alert", about | {"rater": self.rater and self.rater.pseudonym})
+        if self.kind == self.Kind.QUALITY_DROP:
+            webhooks.announce("quality.alert", about | {"message": in_english(self.message), "cases": self.cases})
+        else:
+            webhooks.announce("rater.alert", about | {"rater": self.rater and self.rater.pseudonym})
 
     def add_decision(self, sanction: Sanction) -> None:
         AlertDecision.objects.create(organization_id=self.organization_id, alert=self, sanction=sanction)

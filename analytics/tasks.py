@@ -6,7 +6,7 @@ from celery import shared_task
 from django_scopes import scopes_disabled
 
 from analytics.computing import results
-from analytics.judges import runs
+from analytics.judges import daily_runs, runs
 from analytics.monitoring import watch
 from studies.models import Participant
 from tenancy.background import fair_share, jobs
@@ -41,6 +41,15 @@ def _compute(organization_id: int, study_id: str) -> None:
 @shared_task
 def run_judge(organization_id: int, job_id: str) -> None:
     jobs.run_job(organization_id, job_id, runs.take_a_turn, "judge")
+
+
+@shared_task
+def sweep_daily_judges() -> None:
+    with scopes_disabled():
+        waiting = set(daily_runs.daily_judges().values_list("organization", flat=True))
+    for organization_id in waiting:
+        with within(organization_id):
+            daily_runs.start_due_runs()
 
 
 @shared_task

@@ -7,7 +7,20 @@ from analytics.operations import alerts, notes, shared_links
 from analytics.operations import cases as case_operations
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
-from analytics.pages import case, case_list, gold, history, home, inbox, judges, planning, rater, results, study_home
+from analytics.pages import (
+    case,
+    case_list,
+    gold,
+    history,
+    home,
+    inbox,
+    judges,
+    planning,
+    rater,
+    results,
+    study_home,
+    withdrawal,
+)
 from analytics.pages.shared_report import shared_report
 from tenancy.api.routes import routes_of
 
@@ -20,6 +33,7 @@ study_pages = [
     path("gold/items/", gold.gold_page, name="gold-items"),
     path("cases/", case_list.cases_page, name="cases"),
     path("cases/read/", case.case_page, name="case"),
+    path("withdrawal/", withdrawal.withdrawal_page, name="withdrawal"),
     path("judges/", judges.judges_page, name="judges"),
     path("new-judge/", judges.new_judge, name="new-judge"),
     path("judges/<str:judge>/", judges.judge_page, name="judge"),

@@ -5,11 +5,12 @@ from typing import Any
 
 from celery import shared_task
 from django.utils import timezone
+from django_scopes import scopes_disabled
 
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from studies.enrollment import privacy, prolific
-from studies.exchange.langfuse import reading, sending
+from studies.exchange.langfuse import pulling, reading, sending
 from studies.exchange.uploads import intake
 from studies.lifecycle import cloning, drafts, states
 from studies.models import Study
@@ -68,6 +69,21 @@ def read_from_langfuse(organization_id: int, job_id: str) -> None:
 @shared_task
 def send_to_langfuse(organization_id: int, job_id: str) -> None:
     jobs.run_job(organization_id, job_id, sending.send)
+
+
+@shared_task
+def pull_from_langfuse(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, pulling.pull)
+
+
+@shared_task
+def sweep_schedules() -> None:
+    # The sweep serves every organization; each pull is then started within its own.
+    with scopes_disabled():
+        waiting = set(pulling.due_projects().values_list("organization", flat=True))
+    for organization_id in waiting:
+        with within(organization_id):
+            pulling.start_due_pulls()
 
 
 @shared_task

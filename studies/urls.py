@@ -5,7 +5,18 @@ from studies.api import people
 from studies.api import review as review_api
 from studies.api import studies as studies_api
 from studies.exchange.uploads.intake import KINDS
-from studies.operations import additions, archiving, blinding, files, lifecycle, organization, pay, standing
+from studies.operations import (
+    additions,
+    archiving,
+    blinding,
+    files,
+    lifecycle,
+    organization,
+    pay,
+    retirements,
+    standing,
+    withdrawals,
+)
 from studies.operations import langfuse as langfuse_operations
 from studies.operations import recruiting as recruiting_operations
 from studies.operations import review as review_operations
@@ -26,6 +37,7 @@ from studies.pages import (
     raters,
     rating,
     recruiting,
+    retirement,
     review,
     roster,
     uploads,
@@ -43,6 +55,7 @@ study_pages = [
     path("preview/", console.preview, name="preview"),
     path("protocol/amend/", amending.amend, name="amend"),
     path("changes/", changes.changes_page, name="changes"),
+    path("retirement/", retirement.retirement_page, name="retirement"),
     path("review/", review.review, name="review"),
     path("review/adjudicate/", review.adjudicate, name="adjudicate"),
     path("raters/", raters.raters, name="raters"),
@@ -84,6 +97,8 @@ urlpatterns = [
         archiving.actions,
         files.actions,
         additions.actions,
+        withdrawals.actions,
+        retirements.actions,
         blinding.actions,
         review_operations.actions,
         recruiting_operations.actions,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 
 from analytics.report import notes
@@ -13,19 +14,22 @@ from analytics.report.examples import Example, examples_in
 from analytics.report.gate import gate_markdown
 from analytics.report.study_report import report_download
 from analytics.results.study.answers import IMPORTED, LIVE
+from analytics.results.types.board import SeriesBoard
 from analytics.results.types.gate import GateAnswer, StudyHistory
 from analytics.results.types.served import ServedResults
-from analytics.stored.gate import current_gate, history_of
+from analytics.stored.board_gate import gate_on_board, pair_to_hold
+from analytics.stored.gate import current_gate, declared_pair, history_of
 from analytics.stored.results import served_results
+from analytics.stored.series_board import series_board
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message
 from studies.models import Study
 from studies.operations.base import study_actions
-from studies.protocol.schema import Protocol
 from studies.work import sealing
 from tenancy import links
 from tenancy.models import Member
 from tenancy.operations.actions import Button
+from tenancy.operations.inputs import Query
 
 SOURCE = OpenApiParameter("source", enum=[LIVE, IMPORTED])
 actions = study_actions()
@@ -67,25 +71,36 @@ def read_note(member: Member, study: Study) -> LeadsNote:
     return LeadsNote(note.text, note.written_at) if note else LeadsNote("", None)
 
 
-@actions.get("gate/", "gate")
-def read_gate(member: Member, study: Study) -> GateAnswer:
-    """`pass`, `fail` or `undecided`. It is undecided until the study ends or stops at a declared look."""
-    analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
-    if not (analysis.candidate and analysis.baseline):
-        raise Conflict(
-            Message("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
-        )
-    results = served_results(study, str(member), LIVE, brief=True)
-    gate = current_gate(results)
+class GateQuery(Query):
+    candidate = serializers.CharField(default="", allow_blank=True, help_text="On a leaderboard, any entrant.")
+    baseline = serializers.CharField(default="", allow_blank=True, help_text="On a leaderboard, any other system.")
+
+
+@actions.get("gate/", "gate", GateQuery)
+def read_gate(member: Member, study: Study, candidate: str, baseline: str) -> GateAnswer:
+    """`pass`, `fail` or `undecided`. A study with an end is undecided until then, or until it stops at a look."""
+    is_board = study.protocol.is_leaderboard
+    candidate, against = (pair_to_hold if is_board else declared_pair)(study, candidate, baseline)
+    results = served_results(study, str(member), LIVE, brief=not is_board)
+    gate = gate_on_board(study, results, candidate, against) if is_board else current_gate(results)
+    candidate = candidate or ", ".join(row.system for row in gate.thresholds)
     page = links.absolute_url("results", study.organization.slug, study.pk)
     return GateAnswer(
         **vars(gate),
-        candidate=analysis.candidate,
-        baseline=analysis.baseline,
+        candidate=candidate,
+        baseline=against or None,
         current=results.current,
         protocol_hash=study.preregistration.get("hash"),
-        markdown=gate_markdown(study.title, gate, analysis.candidate, analysis.baseline, results, page),
+        markdown=gate_markdown(study.title, gate, candidate, against, results, page),
     )
+
+
+@actions.get("history/board/", "series-board")
+def read_series_board(member: Member, study: Study) -> SeriesBoard:
+    """One ranking from the votes of all the studies of its series that share its rubric."""
+    if board := series_board(study, str(member)):
+        return board
+    raise Conflict(Message("A board needs votes from two studies of this series that ask the same questions."))
 
 
 @actions.get("history/", "history")

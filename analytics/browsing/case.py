@@ -164,6 +164,7 @@ def _standing(record: judgment_records.JudgmentRecord, answers: list[Answer], *,
     if "excluded" in record.flags:
         return _("excluded from the results"), "bad"
     apart = {
+        _("withdrawn, not counted"): "withdrawn" in record.flags,
         _("a repeat, not counted"): record.purpose == Purpose.REPEAT,
         _("a senior review, not counted"): record.purpose == Purpose.REVIEW,
         _("an extra answer, not counted"): "surplus" in record.flags,

@@ -38,7 +38,7 @@ class Scope:
     source: str  # People's. Judges are held against it.
     of_judges: bool = False
     adjudicated: bool = False
-    including: str = ""  # "excluded" or "overrun".
+    including: str = ""  # "excluded", "withdrawn" or "overrun".
     wording: str = ""  # A revision of the rubric. By default, the present one.
     item: str = ""  # The id of a checklist's item or of an outcome's measure. By default, the whole answer.
 
@@ -109,7 +109,7 @@ def _read_index(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
     evidence, options = gathered.part(item), options_for(criterion, gathered, Options())
     options = replace(options, known_scale=scale_of_part(criterion, item, evidence)) if item else options
-    wider = {"excluded": evidence.with_excluded, "overrun": evidence.with_overrun}.get(scope.including)
+    wider = vars(evidence).get(f"with_{scope.including}")
     table = wider or (scope.adjudicated and evidence.adjudicated) or evidence.raw
     if scope.of_judges:
         machines = replace(StudyJudges(dossier).on(criterion, source), referred=None)

@@ -25,7 +25,7 @@ from studies.models import Study
 from studies.protocol.forms.base import WRITTEN, Criterion
 from studies.protocol.forms.pairwise import SIDES
 
-INCLUDING = {name: VARIANTS[f"with_{name}"] for name in ("excluded", "overrun")}
+INCLUDING = {name: VARIANTS[f"with_{name}"] for name in ("excluded", "withdrawn", "overrun")}
 ANSWER_NAMES = {
     **figures.STATES,
     ANY_ANSWER: figures.STATES["answered"],

@@ -13,6 +13,7 @@ from analytics.judges.spot_checks import drift_flags, record_verdicts
 from analytics.models import Results
 from analytics.monitoring.flags import flags_in
 from analytics.monitoring.inbox import update_flags
+from analytics.monitoring.quality import quality_flags
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
 from analytics.results.study.document import sources_of, study_documents
@@ -22,6 +23,7 @@ from analytics.stored.summaries import summary_of
 from studies.enrollment.progress import progress_of
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle.additions.placing import due_placements
+from studies.lifecycle.gate_records import record_gate
 from studies.models import Rating, Study
 from tenancy import links
 from tenancy.background import leases, webhooks
@@ -75,8 +77,9 @@ def bring_up_to_date(study_id: str) -> None:
     live = documents[LIVE]
     assert isinstance(live, LiveResults)
     take_steps(study, to_place, live)
-    update_flags(study, [*flags_in(live), *drift_flags(study, live)])
-    is_done = study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
+    on_quality = () if study.sealed else quality_flags(live, study.protocol)  # They give estimates away.
+    update_flags(study, [*flags_in(live), *drift_flags(study, live), *on_quality])
+    is_done = study.is_closed or (study.plan.slots > 0 and not dossier.study["judgments_owed"])
     rest = (timezone.now() - started) * (LONG_REST_FACTOR if answers >= MANY and not is_done else REST_FACTOR)
     included = {"revision": study.revision, "judgments": answers, "version": VERSION, "computed_at": started}
     with transaction.atomic():
@@ -84,6 +87,9 @@ def bring_up_to_date(study_id: str) -> None:
         if not leases.extend(not_overtaken, rest, documents=as_stored, **included):
             return
         summary.save()
+        if live.gate and live.gate.final and not study.protocol.design.ongoing:
+            judgments = live.headline.judgments or 0
+            record_gate(study, changes=len(dossier.changes), status=live.gate.status, judgments=judgments)
         payload = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
         if sources:
             webhooks.announce("results.updated", payload, gathered_by=str(study.pk))

@@ -18,7 +18,6 @@ from juryroom.core.messages import Message
 from raters.terms.money import format_money
 from studies.design.layout import Layout, PlannedUnit
 from studies.judges.added_units import added_units
-from studies.judges.daily import TOKENS_PER_ANSWER
 from studies.judges.records import current_labels
 from studies.judges.referrals import may_refer
 from studies.models import Judge, JudgeLabel, Output, Study
@@ -31,6 +30,7 @@ from studies.work.slots import units_of_round
 SCOPES = ("sample", "all")
 MOST_CALLS = 2_000_000
 MEASURED = 40
+TOKENS_PER_ANSWER = 90
 # Failures that say nothing of the judge, so that a later run asks again.
 PASSING_FAILURES = ("rejected", "no_reply", "prompt_cut")
 

@@ -16,6 +16,7 @@ from analytics.stored.summaries import unpaid_studies, with_spending
 from raters.terms.money import format_money, major_units
 from studies.enrollment.progress import Progress
 from studies.models import Study
+from studies.work.backlog import backlog_of
 from tenancy.models import Job
 
 # Of the budget. Before that, training and exams make the cost of a judgment look higher than it will be.
@@ -91,6 +92,14 @@ def study_needs(study: Study, summary: StudySummary, progress: Progress, now: da
 def _of_a_study(study: Study, summary: StudySummary, spent: float, now: datetime) -> Iterator[Need]:
     if study.is_open and not summary.is_complete:
         yield from _to_keep_going(study, summary, spent, now)
+    if (
+        study.is_running
+        and summary.first_due_at
+        and summary.first_due_at < now
+        and (late := backlog_of(study, now).overdue)
+    ):
+        sentence = ngettext("{count} item is overdue.", "{count} items are overdue.", late).format(count=f"{late:,}")
+        yield Need("clock", sentence, _("See the raters"), "raters", study, is_urgent=True)
     if count := summary.disputes:
         sentence = ngettext("{count} dispute waits to be resolved.", "{count} disputes wait to be resolved.", count)
         yield Need("scale", sentence.format(count=f"{count:,}"), _("Resolve"), "review", study)

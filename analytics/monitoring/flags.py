@@ -96,6 +96,7 @@ class Flag:
     message: Text
     chart: charts.Chart
     tally: Tally
+    cases: Sequence[str] = ()
 
 
 def flags_in(results: LiveResults) -> Iterator[Flag]:

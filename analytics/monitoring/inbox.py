@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -19,6 +20,7 @@ from tenancy.models.scoping import within
 
 State = Alert.State
 LONGEST_MEMORY, ROUNDING = 3, 1e-6
+RECOVERY = timedelta(hours=6)
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,14 @@ def update_flags(study: Study, raised: Iterable[Flag]) -> None:
         evidence: dict[str, Any] = {
             "message": flag.message,
             "chart": flag.chart,
+            "cases": list(flag.cases),
             "state": State.OPEN,
             "closed_at": None,
             "faults": flag.tally.faults,
             "observed": flag.tally.observed,
         }
         alert = known.get((kind, subject))
-        if alert is None or (alert.state == State.CLOSED and _has_gone_on(alert, flag.tally)):
+        if alert is None or _is_a_relapse(alert) or (alert.state == State.CLOSED and _has_gone_on(alert, flag.tally)):
             where = {"organization_id": study.organization_id, "study": study, "kind": kind, "subject": subject}
             with transaction.atomic():
                 alert, is_new = Alert.objects.get_or_create(
@@ -94,6 +97,12 @@ def update_flags(study: Study, raised: Iterable[Flag]) -> None:
                     alert.announce()
         elif (alert.message, alert.observed, alert.state) != (flag.message, flag.tally.observed, State.OPEN):
             Alert.objects.filter(pk=alert.pk).exclude(state=State.CLOSED).update(**evidence)
+
+
+def _is_a_relapse(alert: Alert) -> bool:
+    """Quality that drops again after it had recovered for a while is news, and gets a webhook of its own."""
+    has_recovered = alert.state == State.WITHDRAWN and alert.closed_at and timezone.now() - alert.closed_at > RECOVERY
+    return alert.kind == Alert.Kind.QUALITY_DROP and bool(has_recovered)
 
 
 def _has_gone_on(closed: Alert, tally: Tally) -> bool:

@@ -9,12 +9,14 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from analytics.report.answer.chart import charts_of_ranking
 from analytics.report.figures import figure
 from analytics.report.markup import show_estimate, status_badge
 from analytics.report.questions import with_questions
 from analytics.results.types.base import Estimate
 from analytics.results.types.gate import HistoryEntry
 from analytics.stored.gate import history_of
+from analytics.stored.series_board import series_board
 from juryroom.core.messages import paragraph
 from studies.models import Study
 from studies.models.value_words import value_in_words
@@ -88,4 +90,6 @@ def history_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     table = HistoryTable(study, request.organization.slug, history_of(study, str(request.member)))
     context = {"study": study, "tab": "history", "table": table.shown_for(request)}
+    if board := series_board(study, str(request.member)):
+        context |= {"board": board, "charts": charts_of_ranking(board.ranking)}
     return render(request, "analytics/history.html", context)

@@ -28,4 +28,5 @@ def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         context |= {"browse": reverse("cases", args=where), "read": reverse("case", args=where)}
     if request.member.can_manage:
         context["shared_links"] = study.shared_links.order_by("created_at")
+        context["retirement"] = reverse("retirement", args=[request.organization.slug, study.pk])
     return render(request, "analytics/results.html", context | results_context(results))

@@ -81,7 +81,7 @@ def _progress(study: Study, member: Member) -> dict[str, Any]:
         "finish": likely_finish(study, summary, now),
         "needs": study_needs(study, summary, progress, now) if member.can_manage else [],
         "answer": answer and answer_for_now(answer, current=results.current),
-        "is_final": progress.complete or study.is_closed,
+        "is_final": study.is_closed or (progress.complete and not study.protocol.design.ongoing),
         "is_simulated": any(caveat.code == "simulated_raters" for caveat in results.caveats),
         "low_agreement": _describe_low_agreement(agreement) if answer and agreement and agreement.is_low else "",
     }

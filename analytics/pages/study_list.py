@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
+from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -23,6 +24,7 @@ from analytics.results.from_ratings import VERSION
 from analytics.results.types.answer import BriefAnswer
 from analytics.stored.results import outdated_studies
 from analytics.stored.summaries import answer_for_now, with_spending
+from juryroom.core.counts import counted
 from juryroom.core.database.ordering import NaturalOrder
 from raters.models import Rater
 from studies.models import Participant, Study
@@ -143,6 +145,12 @@ class StudyTable(ListTable):
         return "–"
 
     def render_progress(self, record: Study) -> str:
+        if (summary := _summary(record)) and summary.units_waiting is not None and record.protocol.is_queue:
+            waiting = _("{items} waiting").format(items=counted(summary.units_waiting, "item"))
+            age = summary.oldest_waiting_at and _("The oldest: {age}").format(
+                age=timesince(summary.oldest_waiting_at, depth=1)
+            )
+            return format_html('{}<span class="detail">{}</span>', waiting, age or "")
         if not (summary := _summary(record)) or not summary.judgments_planned:
             return "–"
         counts = _("{done} of {planned}").format(

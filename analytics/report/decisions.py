@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from analytics.report.figures import figure, interval
 from analytics.results.types.comparison import Interval
-from analytics.results.types.document import AsPreregistered, StudyResults
+from analytics.results.types.document import AsPreregistered, LiveResults, StudyResults
 from analytics.results.types.gate import GuardrailResult, PrimaryResult
 from analytics.stats import confidence
 from juryroom.core.counts import counted
@@ -30,6 +30,10 @@ def decision_cards(results: StudyResults) -> list[DecisionCard]:
     """Returns the decision, if the study declared one. After an amendment, the preregistered one comes first."""
     study, frozen, lines = results.study, results.as_preregistered, list(_status_lines(results))
     heading = Message("As amended") if frozen else Message("The decision")
+    if frozen and frozen.on_original_material:
+        heading = Message("As it stands now")
+    if isinstance(results, LiveResults):
+        lines += [(row.status, row.message) for row in results.thresholds]
     if lines or frozen:
         heading = _with_confidence(heading, results.confidence)
     current = DecisionCard(heading, study.claim, study.decision, lines)
@@ -44,7 +48,10 @@ def decision_cards(results: StudyResults) -> list[DecisionCard]:
             verdict=criterion.verdict,
         )
         frozen_lines.append(("", sentence))
-    heading = _with_confidence(Message("As first declared"), frozen.confidence)
+    first = (
+        Message("On the original cases and systems") if frozen.on_original_material else Message("As first declared")
+    )
+    heading = _with_confidence(first, frozen.confidence)
     return [DecisionCard(heading, frozen.claim, frozen.decision, frozen_lines), current]
 
 

@@ -96,7 +96,11 @@ def _decision(results: StudyResults) -> Text:
         met = sum(guardrail.status == "met" for guardrail in results.guardrails)
         sentence = ngettext("{met} of {total} guardrail met.", "{met} of {total} guardrails met.", total)
         sentences.append(sentence.format(met=met, total=total))
-    if results.as_preregistered:
+    if isinstance(results, LiveResults):
+        sentences += [with_questions(row.message, results.study.questions) for row in results.thresholds[:1]]
+    if results.as_preregistered and results.as_preregistered.on_original_material:
+        sentences.append(_("The study has changed, so the decision is also given on what it opened with."))
+    elif results.as_preregistered:
         sentences.append(_("The protocol was amended, so the decision is given both ways."))
     if sentences:
         return paragraph(sentences)

@@ -15,11 +15,14 @@ HEADINGS = {"pass": "✅ Pass", "fail": "❌ Fail", "undecided": "⏳ Undecided"
 
 
 def gate_markdown(title: str, gate: Gate, candidate: str, baseline: str, results: ServedResults, page: str) -> str:
-    lines = [
-        f"### {HEADINGS[gate.status]}: {_escape(candidate)} against {_escape(baseline)}",
-        "",
-        _escape(gate.reason),
-    ]
+    subject = f"{_escape(candidate or title)} against {_escape(baseline) or 'its threshold'}"
+    lines = [f"### {HEADINGS[gate.status]}: {subject}", "", _escape(gate.reason)]
+    if gate.thresholds and isinstance(results, RatingResults):
+        lines += ["", "| Criterion | System | Threshold | Mean | Status |", "|---|---|---|---|---|"]
+        for row in gate.thresholds:
+            style = _style_of_lead(results.compared[row.criterion]).removeprefix("+")
+            limit, mean = figures.figure(row.limit, style), figures.with_interval(row.mean, style)
+            lines.append(f"| {_escape(row.criterion)} | {_escape(row.system)} | {limit} | {mean} | {row.status} |")
     if gate.lead and gate.primary and isinstance(results, RatingResults):
         primary = results.compared[gate.primary.criterion]
         rows = [(gate.primary.criterion, *_role_and_lead(gate.primary, gate.lead, primary), str(gate.primary.status))]
@@ -29,8 +32,10 @@ def gate_markdown(title: str, gate: Gate, candidate: str, baseline: str, results
             rows.append((guardrail.criterion, role, figures.with_interval(guardrail.lead, style), guardrail.status))
         lines += ["", "| Criterion | Role | Candidate’s lead | Status |", "|---|---|---|---|"]
         lines += [f"| {_escape(key)} | {role} | {lead} | {status} |" for key, role, lead, status in rows]
+    if (gate.lead or gate.thresholds) and isinstance(results, RatingResults):
+        key = gate.primary.criterion if gate.primary else gate.thresholds[0].criterion
         simulated = any(caveat.code == "simulated_raters" for caveat in results.caveats)
-        lines += ["", figures.describe_basis(primary.counts, simulated=simulated).english]
+        lines += ["", figures.describe_basis(results.compared[key].counts, simulated=simulated).english]
         if caveats := [caveat for caveat in results.caveats if caveat.code not in figures.NOTES]:
             lines += ["", "<details><summary>What could change this</summary>", ""]
             lines += [*(f"- {_escape(caveat.message)}" for caveat in caveats), "", "</details>"]

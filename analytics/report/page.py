@@ -24,6 +24,8 @@ STYLES = (
     ("analytics", "results.css"),
     ("analytics", "answer.css"),
     ("analytics", "evidence.css"),
+    ("analytics", "board.css"),
+    ("analytics", "trend.css"),
 )
 
 _engine = Engine(

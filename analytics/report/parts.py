@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from analytics.report import charts, figures
 from analytics.report.answer.screen import first_screen
+from analytics.report.board import board_layout
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
 from analytics.report.decisions import decision_cards
 from analytics.report.findings import findings_of, has_effects
@@ -16,6 +17,7 @@ from analytics.report.judges import judge_sections
 from analytics.report.methods import methods_paragraphs
 from analytics.report.provenance import conduct_context, cut_tables, look_rows
 from analytics.report.questions import with_questions
+from analytics.report.trend import trend_cards
 from analytics.results.study.answers import part_id
 from analytics.results.types.agreement import PairKappa
 from analytics.results.types.conduct import ConductedStudy
@@ -78,6 +80,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
         context |= conduct_context(study) | {"weighted": len(study.strata) > 1}
     if isinstance(results, LiveResults):
         context |= {"gate": results.gate, "looks": results.sequence and look_rows(results.sequence)}
+        context |= {"board": results.board and board_layout(results.board), "trends": list(trend_cards(results))}
     return context
 
 

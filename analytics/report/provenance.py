@@ -24,6 +24,7 @@ CAUSES = {
 VARIANTS = {
     "as_reported": gettext_lazy("As reported"),
     "with_excluded": gettext_lazy("With the excluded judgments"),
+    "with_withdrawn": gettext_lazy("With what was withdrawn"),
     "with_overrun": gettext_lazy("With the answers that came after the last interim check"),
     "with_adjudication": gettext_lazy("With the reviewer’s final answers"),
     "ties_dropped": gettext_lazy("With ties left out"),
@@ -32,6 +33,7 @@ VARIANTS = {
 BEHIND = {
     "as_reported": {"including": ""},
     "with_excluded": {"including": "excluded"},
+    "with_withdrawn": {"including": "withdrawn"},
     "with_overrun": {"including": "overrun"},
     "with_adjudication": {"adjudicated": "yes"},
     "ties_dropped": {"answer": ANY_SIDE},
@@ -99,6 +101,9 @@ def conduct_context(study: ConductedStudy) -> dict[str, object]:
         "who": listed([_count_people(entry.population, entry.raters) for entry in study.raters]),
         "causes": with_semicolons(causes),
         "amendments": amendments,
+        "other_changes": [
+            (change, Day(change.created_at), change.since and Day(change.since)) for change in study.changes
+        ],
     }
 
 

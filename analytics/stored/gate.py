@@ -10,19 +10,36 @@ from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
 from analytics.results.types.gate import Gate, HistoryEntry, StudyHeadline
 from analytics.results.types.served import ServedLiveResults, ServedResults
+from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message
 from studies.models import Study
+from studies.protocol.schema import Protocol
 from studies.work.sealing import seal_on
 
 MOST_VERSIONS = 100
+NOT_CURRENT = Message("The newest evidence is not in the results yet.")
+
+
+def declared_pair(study: Study, candidate: str, baseline: str) -> tuple[str, str]:
+    """Returns the systems that the gate was declared for. They are empty if it has only a threshold."""
+    analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
+    if not analysis.has_gate:
+        raise Conflict(
+            Message(
+                "The gate needs `analysis.candidate` and `analysis.baseline`, or `analysis.threshold`, in the protocol "
+                "when the study opens."
+            )
+        )
+    if candidate not in ("", analysis.candidate) or baseline not in ("", analysis.baseline):
+        raise Conflict(Message("Only a leaderboard can hold any two systems against each other. Name none here."))
+    return analysis.candidate or "", analysis.baseline or ""
 
 
 def current_gate(results: ServedResults) -> Gate:
     """Returns the stored gate, or an undecided one while the results are sealed or lack some evidence."""
     if isinstance(results, ServedLiveResults) and results.current and results.gate:
         return results.gate
-    reason = results.seal or Message("The newest evidence is not in the results yet.")
-    return Gate(status="undecided", final=False, reason=reason)
+    return Gate(status="undecided", final=False, reason=results.seal or NOT_CURRENT)
 
 
 def series_of(study: Study) -> QuerySet[Study]:

@@ -30,6 +30,9 @@ def summary_of(study: Study, progress: Progress, disputes: int) -> StudySummary:
         raters_needed=progress.new_raters_needed,
         disputes=disputes,
     )
+    if backlog := progress.backlog:
+        summary.units_waiting, summary.oldest_waiting_at = backlog.waiting, backlog.oldest
+        summary.first_due_at = backlog.first_due
     if latest := list(study.judgments.work().order_by("-pk").values_list("submitted_at", flat=True)[:PACE_JUDGMENTS]):
         summary.last_judgment_at = max(latest)
         recent = [moment for moment in latest if summary.last_judgment_at - moment <= PACE_WINDOW]

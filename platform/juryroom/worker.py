@@ -22,6 +22,8 @@ PERIODIC_TASKS = {
     "tenancy.tasks.sweep_jobs": 1,
     "analytics.tasks.sweep_results": 1,
     "analytics.tasks.sweep_raters": 1,
+    "analytics.tasks.sweep_daily_judges": 5,
+    "studies.tasks.sweep_schedules": 5,
     "tenancy.tasks.sweep_erasures": 5,
     "tenancy.tasks.sweep_receipts": 300,
     "studies.tasks.sweep_personal_data": 600,

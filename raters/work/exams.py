@@ -1,7 +1,7 @@
 """Pass marks, attempts and qualifications. `studies` shows the items and hands the score down."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -61,10 +61,10 @@ def qualifications(now: datetime) -> QuerySet[ExamAttempt]:
     return ExamAttempt.objects.filter(~Exists(sanctions), passed=True, revocation=None, expires_at__gt=now)
 
 
-def carried_over(rater: Rater, rubric_hash: str, exam: Exam, now: datetime) -> ExamAttempt | None:
-    """Returns a qualification on the same rubric, if it meets this study's pass mark and is recent enough for it."""
+def carried_over(rater: Rater, rubric_hashes: Collection[str], exam: Exam, now: datetime) -> ExamAttempt | None:
+    """Returns a qualification on one of these rubrics, if it meets this study's pass mark and is recent enough."""
     recent = qualifications(now).filter(rater=rater, finished_at__gt=now - timedelta(days=exam.valid_days))
-    newest_first = recent.filter(rubric_hash=rubric_hash).order_by("-finished_at")
+    newest_first = recent.filter(rubric_hash__in=rubric_hashes).order_by("-finished_at")
     return next((attempt for attempt in newest_first if attempt.hits >= exam.needed_of(attempt.items)), None)
 
 

@@ -10,7 +10,7 @@ from studies.content.tells import Tell
 from studies.design.plan import Plan
 from studies.enrollment.progress import Progress, progress_of
 from studies.exchange.judgment_records import JudgmentRecord, record_rows, records_of
-from studies.lifecycle import pilots
+from studies.lifecycle import amendments, pilots
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import LabelUse, Rating, Study
 from studies.operations.base import study_actions
@@ -127,7 +127,7 @@ def list_rubrics(member: Member, study: Study) -> list[Revision]:
 
 @actions.get("amendments/", "amendments")
 def list_amendments(member: Member, study: Study) -> Page[AmendmentSerializer]:
-    return Page(study.amendments.all())
+    return Page(amendments.with_links(study))
 
 
 @actions.get("uses/", "uses")

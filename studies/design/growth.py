@@ -1,12 +1,15 @@
 """The units that added outputs are owed, and the plan of a study that has grown."""
 
+import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from studies.design.layout import Candidate, Layout, PlannedUnit
+from juryroom.core.fingerprint import fingerprint
+from studies.design import sampling
+from studies.design.layout import Candidate, Layout, PlannedUnit, Stratum
 from studies.design.plan import Block, Plan, Share, connected_groups
 from studies.protocol.schema import Protocol
 
@@ -19,8 +22,32 @@ def units_of_addition(
     systems: list[str],
 ) -> list[PlannedUnit]:
     """Returns the units that show at least one of the new outputs, which are given by id."""
-    units = Layout(protocol, cases, gold, systems=systems).units()
+    design = protocol.design.model_copy(update={"sample": None})  # The cases are drawn already.
+    # Seeded by a case, or each small addition would be dealt the same pairs.
+    seed = min((case.digest for case in cases), default="")
+    units = Layout(protocol.model_copy(update={"design": design}), cases, gold, systems=systems).units(seed=seed)
     return [unit for unit in units if any(output.id in new_outputs for output in unit.outputs)]
+
+
+def is_drawn(seed: str, name: str, chance: float) -> bool:
+    """Draws by a hash, so that asking again gives the same answer."""
+    return int(fingerprint([seed, name])[:12], 16) < chance * 16**12
+
+
+def extend_sample(
+    strata: Sequence[Stratum], cases: Mapping[str, Sequence[Candidate]], seed: int
+) -> tuple[list[Candidate], list[Stratum]]:
+    """Draws from each stratum's new cases at its rate so far, or a new stratum's at the overall rate."""
+    grown, drawn = {row.stratum: row for row in strata}, list[Candidate]()
+    overall = Stratum("", sum(row.available for row in strata), sum(row.sampled for row in strata))
+    for name, members in cases.items():
+        rate, before = grown.get(name, overall), grown.get(name, Stratum(name, 0, 0))
+        count = math.ceil(len(members) * rate.sampled / rate.available)
+        digests = set(sampling.draw([case.digest for case in members], count, seed))
+        chosen = [case for case in members if case.digest in digests]
+        grown[name] = Stratum(name, before.available + len(members), before.sampled + len(chosen))
+        drawn += chosen
+    return drawn, [grown[name] for name in sorted(grown)]
 
 
 def with_units(plan: Plan, units: Sequence[PlannedUnit], known_cases: Collection[Any]) -> Plan:

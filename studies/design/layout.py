@@ -84,8 +84,8 @@ class Layout:
         """Counts the units without listing them, so that a design past the limit is refused quickly."""
         return sum(self._units_per_case(len(case.outputs)) for case in self.cases)
 
-    def units(self, *, beyond_the_sample: bool = False) -> Iterator[PlannedUnit]:
-        rng, self.kept_for_gold = random.Random(0), 0
+    def units(self, *, beyond_the_sample: bool = False, seed: str = "") -> Iterator[PlannedUnit]:
+        rng, self.kept_for_gold = random.Random(seed or 0), 0
         if self.design.pairs == "leaderboard" and not beyond_the_sample:
             yield from self.even_pairs({output.id for case in self.cases for output in case.outputs})
             return

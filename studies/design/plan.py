@@ -47,6 +47,7 @@ class Plan:
     units_naming_system: int = 0  # Those that show such an output or, if the rule excludes it, would have.
     empty_outputs: int = 0
     missing_outputs: int = 0
+    cancelled: int = 0  # Of its slots, those that a later change took back.
 
     @classmethod
     def stored_as(cls, document: dict[str, Any]) -> "Plan":
@@ -56,6 +57,10 @@ class Plan:
             name: [row(**values) for values in document.get(name, [])] for name, row in rows.items()
         }
         return cls(**document | lists)
+
+    @property
+    def judgments_wanted(self) -> int:
+        return self.slots - self.cancelled
 
     @property
     def most_units(self) -> int:

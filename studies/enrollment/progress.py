@@ -11,6 +11,7 @@ from studies.enrollment.inviting import invitations_to
 from studies.enrollment.roster import demographics_of
 from studies.models import Participant, Slot, Study
 from studies.work import places
+from studies.work.backlog import Backlog, backlog_of
 from studies.work.cost import Spending, spending_of
 from studies.work.slots import has_stopped, slots_due, slots_to_come
 
@@ -33,6 +34,7 @@ class Progress:
     reviewers: int
     places_taken: dict[str, int]  # On the public page, by group.
     demographics: dict[str, dict[str, int]]
+    backlog: Backlog | None  # Of a running study that is ongoing, or has grown.
 
 
 def progress_of(study: Study) -> Progress:
@@ -41,7 +43,8 @@ def progress_of(study: Study) -> Progress:
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
     open_slots = Slot.objects.none() if study.is_draft else study.slots.filter(filled=False)
     to_come = slots_to_come(study)
-    unfilled, slots = open_slots.count() + to_come, slots_due(study) + to_come
+    unfilled, slots = open_slots.count() + to_come, slots_due(study) - study.plan.cancelled + to_come
+    has_backlog = study.is_running and (study.protocol.design.ongoing or study.plan.cases > study.opening_plan.cases)
     return Progress(
         slots=slots,
         filled=slots - unfilled,
@@ -62,6 +65,7 @@ def progress_of(study: Study) -> Progress:
         reviewers=sum(participant.reviews for participant in joined),
         places_taken=dict(places.taken(study, timezone.now())),
         demographics=demographics_of(study),
+        backlog=backlog_of(study, timezone.now()) if has_backlog else None,
     )
 
 

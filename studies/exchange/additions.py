@@ -1,114 +1,163 @@
-"""Adding outputs to a study that has opened. An addition is stored whole, as one link of the chain, or not at all."""
+"""Adding outputs or gold to an opened study. An addition is stored whole, as one link of the chain, or not at all."""
 
 import io
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from juryroom.core.errors import Problem, Refusal, naming_file
-from juryroom.core.messages import Message, Text
+from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge, naming_file
+from juryroom.core.messages import Message, Text, listed
 from studies.enrollment.names import scrub_for_record
-from studies.exchange.uploads import intake, outputs
+from studies.exchange.uploads import gold_items, intake, outputs
 from studies.formats.arrivals import Arrival
 from studies.formats.chain import checksum_of
 from studies.formats.columns import parse_mapping
+from studies.formats.typed_times import read_time
 from studies.lifecycle.additions.asking import Cost, ask_for, cost_of, require_room_to_grow
+from studies.lifecycle.additions.gold import put_to_use
 from studies.lifecycle.additions.placing import begin_placements, plan_placements
-from studies.lifecycle.additions.units import units_for
+from studies.lifecycle.additions.units import left_out_systems, units_for
 from studies.lifecycle.changes import next_number, record_change
 from studies.models import Change, Study
-from studies.work import material
+from studies.work import budget, material
 from studies.work.locking import change_study
 
-Rows = Sequence[Mapping[str, Any]]
+# An addition is one transaction, which on SQLite keeps raters' answers waiting.
+MAX_BYTES = 32 * 2**20
+OVER_BUDGET = Message("The budget is spent, so raters get none of this until you raise it.")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What is said about an addition as a whole."""
+
+    reason: str = ""
+    priority: int = 0
+    due: str = ""
+    baseline: str = ""
 
 
 @dataclass(frozen=True)
 class Added:
-    added: int  # Cases.
+    added: int  # Cases or, in an addition of gold, gold items.
     already_present: int
-    outputs_added: int
-    outputs_already_present: int
-    systems_added: list[str]
-    judgments: int  # On a leaderboard, the most that it may come to.
-    cost: Cost | None
-    number: int | None  # Of its link. A dry run, or an addition that adds nothing, makes none.
-    reopens: bool
-    dry_run: bool
+    outputs_added: int = 0
+    outputs_already_present: int = 0
+    systems_added: list[str] = field(default_factory=list)
+    judgments: int = 0  # On a leaderboard, the most that it may come to.
+    cost: Cost | None = None
+    number: int | None = None  # Of its link. A dry run, or an addition that adds nothing, makes none.
+    reopens: bool = False
+    needs_new_consent: bool = False
+    dry_run: bool = False
     notes: list[Text] = field(default_factory=list)
 
 
-def add_outputs(
-    study: Study,
-    source: intake.Opened | Rows,
-    *,
-    reason: str = "",
-    priority: int = 0,
-    due: datetime | None = None,
-    baseline: str = "",
-    dry_run: bool = False,
-    actor: str,
-) -> Added:
-    """Adds the cases, outputs and systems of these tables or rows, and asks for their judgments."""
-    opened = _as_tables(source)
-    reason = reason.strip() and scrub_for_record(study, reason, "reason")
+def tables_of(rows: Sequence[Mapping[str, Any]], **options: Any) -> intake.Opened:
+    """Opens rows as if they were the lines of a JSON file. `options` are those of an upload."""
+    lines = "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+    return intake.open_tables([intake.Upload("", len(lines), **options)], [io.BytesIO(lines)])
+
+
+def require_small_enough(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLarge(
+            Message(
+                "An addition may be at most {most} MB. Split it, and add the parts in turn.", most=MAX_BYTES // 2**20
+            )
+        )
+
+
+def add(study: Study, kind: str, opened: intake.Opened, terms: Terms, *, dry_run: bool = False, actor: str) -> Added:
+    """Adds these tables of `outputs` or of `gold`, and asks for the judgments that they are owed."""
+    if not (opened := [(upload, table) for upload, table in opened if not upload.dropped]):
+        raise Refusal(Message("There is nothing to add."))
+    require_small_enough(sum(upload.size for upload, _ in opened))
+    reason = terms.reason.strip() and scrub_for_record(study, terms.reason, "reason")
     with transaction.atomic():
         with change_study(study, "study.add", actor=actor, reason=reason) as study:
             require_room_to_grow(study)
-            number, systems = next_number(study), set(study.systems.values_list("name", flat=True))
-            arrival, stored = Arrival(number, timezone.now(), priority=priority, due_at=due), []
-            for upload, table in opened:
-                with naming_file(upload.name if len(opened) > 1 else ""):
-                    records = outputs.read(study, table, parse_mapping(upload.map))
-                    stored.append(outputs.store(study, records, arrival))
-            counts = intake.combine_results(stored, [table for _, table in opened], "outputs")
-            new_systems = sorted(set(counts["systems"]) - systems)
-            units, placements = (
-                units_for(study, number, new_systems),
-                plan_placements(study, number, new_systems, baseline),
-            )
-            judgments = sum(len(unit.blocks) for unit in units) + sum(placement.to_come for placement in placements)
-            reopens = study.is_closed and judgments > 0
-            if reopens and not (reason or dry_run):
-                raise Refusal(Problem(Message("The study is closed. Give a reason to reopen it."), field="reason"))
-            if is_kept := bool(counts["outputs_added"]) and not dry_run:
-                checksums = {
-                    "cases": checksum_of(material.case_rows(study, number), number),
-                    "outputs": checksum_of(material.output_rows(study, number), number),
-                }
-                details = {"cases": counts["added"], "outputs": counts["outputs_added"], "systems": new_systems}
-                details |= {"gold": 0, "checksums": checksums}
-                if baseline:
-                    details["baseline"] = baseline
-                record_change(study, Change.Kind.ADDITION, details, reason=reason, actor=actor, slots=judgments)
-                ask_for(study, units)
-                begin_placements(study, placements)
-        added = Added(
-            added=counts["added"],
-            already_present=counts["already_present"],
-            outputs_added=counts["outputs_added"],
-            outputs_already_present=counts["outputs_already_present"],
-            systems_added=new_systems,
-            judgments=judgments,
-            cost=cost_of(study, judgments),
-            number=number if is_kept else None,
-            reopens=reopens,
-            dry_run=dry_run,
-            notes=counts["notes"],
-        )
-        transaction.set_rollback(not is_kept)
+            store = _add_gold if kind == "gold" else _add_outputs
+            added = store(study, opened, replace(terms, reason=reason), dry_run, actor)
+        transaction.set_rollback(added.number is None)
     return added
 
 
-def _as_tables(source: intake.Opened | Rows) -> intake.Opened:
-    if not source:
-        raise Refusal(Message("There is nothing to add."))
-    if isinstance(source[0], tuple):
-        return cast(intake.Opened, source)
-    lines = "".join(f"{json.dumps(row, default=datetime.isoformat)}\n" for row in source).encode()
-    return intake.open_tables([intake.Upload("", len(lines))], [io.BytesIO(lines)])
+def _add_outputs(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, actor: str) -> Added:
+    number, systems = next_number(study), set(study.systems.values_list("name", flat=True))
+    arrival, stored = Arrival(number, timezone.now(), priority=terms.priority, due_at=_due_time(terms.due)), []
+    for upload, table in opened:
+        with naming_file(upload.name if len(opened) > 1 else ""):
+            stored.append(outputs.store(study, outputs.read(study, table, parse_mapping(upload.map)), arrival))
+    counts = intake.combine_results(stored, [table for _, table in opened], "outputs")
+    new_systems = sorted(set(counts["systems"]) - systems)
+    units = units_for(study, number, new_systems)
+    placements = plan_placements(study, number, new_systems, terms.baseline)
+    judgments = sum(len(unit.blocks) for unit in units) + sum(placement.to_come for placement in placements)
+    reopens = study.is_closed and judgments > 0
+    if reopens and not (terms.reason or dry_run):
+        raise Refusal(Problem(Message("The study is closed. Give a reason to reopen it."), field="reason"))
+    if is_kept := bool(counts["outputs_added"]) and not dry_run:
+        checksums = {
+            "cases": checksum_of(material.case_rows(study, number), number),
+            "outputs": checksum_of(material.output_rows(study, number), number),
+        }
+        details = {"cases": counts["added"], "outputs": counts["outputs_added"], "systems": new_systems}
+        details |= {"checksums": checksums} | ({"baseline": terms.baseline} if terms.baseline else {})
+        record_change(study, Change.Kind.ADDITION, details, reason=terms.reason, actor=actor, slots=judgments)
+        ask_for(study, units)
+        begin_placements(study, placements)
+    return Added(
+        **{name: counts[name] for name in ("added", "already_present", "outputs_added", "outputs_already_present")},
+        systems_added=new_systems,
+        judgments=judgments,
+        cost=cost_of(study, judgments),
+        number=number if is_kept else None,
+        reopens=reopens,
+        dry_run=dry_run,
+        notes=[*counts["notes"], *_notes_on_work(study, number, judgments)],
+    )
+
+
+def _notes_on_work(study: Study, number: int, judgments: int) -> Iterator[Text]:
+    added = material.outputs_of_addition(study, number)
+    if idle := sorted(
+        set(added.filter(system__name__in=left_out_systems(study)).values_list("system__name", flat=True))
+    ):
+        yield Message("No rater gets the outputs of {systems}, as they are withdrawn or retired.", systems=listed(idle))
+    if judgments and budget.is_spent(study):
+        yield OVER_BUDGET
+
+
+def _add_gold(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, actor: str) -> Added:
+    number, stored, terms_before = next_number(study), [], study.terms_version
+    for upload, table in opened:
+        with naming_file(upload.name if len(opened) > 1 else ""):
+            stored.append(gold_items.store(study, gold_items.read(study, table, parse_mapping(upload.map)), number))
+    counts = intake.combine_results(stored, [table for _, table in opened], "gold")
+    if counts["added"]:
+        put_to_use(study, number)
+    if is_kept := bool(counts["added"]) and not dry_run:
+        details = {"gold": counts["added"], "checksums": {"gold": checksum_of(material.gold_rows(study), number)}}
+        record_change(study, Change.Kind.ADDITION, details, reason=terms.reason, actor=actor)
+    return Added(
+        added=counts["added"],
+        already_present=counts["already_present"],
+        cost=cost_of(study, 0),
+        number=number if is_kept else None,
+        needs_new_consent=study.terms_version != terms_before,
+        dry_run=dry_run,
+        notes=counts["notes"],
+    )
+
+
+def _due_time(text: str) -> datetime | None:
+    try:
+        return read_time(text, "due", due_from=timezone.now()) if text.strip() else None
+    except BadRow as bad:
+        raise Refusal(Problem(bad.sentence, field="due")) from None

@@ -11,10 +11,11 @@ from raters.models import Rater, Sanction
 from studies.enrollment.names import Scrub, name_scrubber
 from studies.exchange import judgment_records, label_uses
 from studies.exchange.judgment_reader import read_judgments
-from studies.formats.dossier import Dossier, Row
+from studies.formats.dossier import ARRIVALS, Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
 from studies.judges.records import doubt_rows, judge_rows, label_rows
-from studies.models import Study
+from studies.lifecycle.gate_records import earlier_gates
+from studies.models import Change, Study
 from studies.models.material import gold_name
 from studies.review import adjudication
 from studies.work import material
@@ -43,6 +44,7 @@ def dossier_of(study: Study) -> Dossier:
         "amendments": partial(_amendment_rows, study, scrub),
         "changes": partial(change_rows, study, scrub),
         "cases": partial(material.case_rows, study),
+        ARRIVALS: partial(material.arrival_rows, study),
         "outputs": partial(material.output_rows, study),
         "gold": partial(material.gold_rows, study),
         "exclusions": partial(_exclusion_rows, study, scrub),
@@ -92,14 +94,21 @@ def _study_facts(study: Study, scrub: Scrub) -> dict[str, Any]:
             {"unit": gold_name(digest), "reason": scrub(reason)}
             for digest, reason in retired.order_by("pk").values_list("gold__digest", "reason")
         ],
-        "units_withdrawn": study.units.filter(withdrawn=True).count(),
+        "units_withdrawn": study.units.filter(withdrawn=True, withdrawal=0, judged_again=False).count(),
         "simulated": participants.filter(rater__population=Rater.Population.SIMULATED).exists(),
         "pilot_round": study.pilot_round,
         "pilots": [{"round": pilot.pilot_round, "rubric_revision": pilot.rubric_hash} for pilot in pilots],
         "unsealed": study.unsealed_at and {"at": iso_time(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
         "uses": list(label_uses.uses_touching(study)),
+        **(_facts_of_changes(study) if study.first_plan else {}),
         **({"entrants": list(entrant_rows(study))} if study.protocol.is_leaderboard and study.opened_at else {}),
     }
+
+
+def _facts_of_changes(study: Study) -> dict[str, Any]:
+    first_addition = study.changes.filter(kind=Change.Kind.ADDITION).order_by("number").first()
+    owed = study.slots.filter(filled=False, unit__lte=first_addition.last_unit if first_addition else 0)
+    return {"earlier_gates": list(earlier_gates(study)), "owed_from_the_opening": owed.count()}
 
 
 def _amendment_rows(study: Study, scrub: Scrub) -> Iterator[Row]:

@@ -146,13 +146,19 @@ def _make_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], **types: 
     return Table(columns, (dict(zip(columns, row, strict=True)) for row in rows), types)
 
 
+def _withdrawn_systems(study: Study) -> set[str]:
+    return set(study.systems.filter(withdrawal__gt=0).values_list("name", flat=True))
+
+
 def _votes_table(study: Study, member: str) -> Table:
     rows = (row for answer in _counted_answers(study, member, compares=True) for row in judged.votes_in(*answer))
+    rows = judged.without_systems(rows, judged.VOTE_COLUMNS, _withdrawn_systems(study))
     return _make_table(judged.VOTE_COLUMNS, rows, seconds=float, left_length=int, right_length=int)
 
 
 def _labels_table(study: Study, member: str) -> Table:
     rows = (row for answer in _counted_answers(study, member, compares=False) for row in judged.labels_in(*answer))
+    rows = judged.without_systems(rows, judged.LABEL_COLUMNS, _withdrawn_systems(study))
     return _make_table(judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)), seconds=float)
 
 

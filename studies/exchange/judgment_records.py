@@ -33,6 +33,7 @@ FLAGS = {
     "surplus": "is_surplus",
     "excluded": "is_excluded",
     "referred": "is_referred",
+    "withdrawn": "is_withdrawn",
 }
 
 

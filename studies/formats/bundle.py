@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from juryroom.core.errors import Refusal, TooLarge
 from juryroom.core.messages import Message
 from studies.formats import chain
-from studies.formats.dossier import TABLES, Dossier, Row, as_line
+from studies.formats.dossier import ARRIVALS, TABLES, Dossier, Row, as_line
 from studies.formats.judgment_columns import Entry, Judgments, Pattern, collect_judgments
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
 from studies.formats.unit_names import unit_id_in, unit_name
@@ -74,6 +74,7 @@ def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
                 yield from map(json.loads, iter(lambda: member.readline(MAX_LINE_LENGTH), b""))
 
         def rows(table: str) -> Iterator[Row]:
+            table = "cases" if table == ARRIVALS else table
             for row in lines(f"{table}.jsonl") if f"{table}.jsonl" in checksums else ():
                 yield row | {"unit": unit_id_in(row["unit"])} if table == "adjudications" else row
 

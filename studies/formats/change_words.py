@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from juryroom.core.counts import counted
-from juryroom.core.messages import Message, Text, listed
+from juryroom.core.messages import Message, Text, listed, paragraph
 from studies.formats.dossier import Row
 
 MOST_NAMED = 5
@@ -35,7 +35,7 @@ def _addition(details: Sequence[Row]) -> Text:
     for key, noun in (("cases", "case"), ("outputs", "output"), ("gold", "gold item")):
         if total := _total(details, key):
             parts.append(counted(total, noun))
-    return Message("Added {what}.", what=listed(parts)) if parts else Message("Asked for more judgments.")
+    return Message("Added {what}.", what=listed(parts))
 
 
 def _amendment(details: Sequence[Row]) -> Text:
@@ -50,7 +50,10 @@ def _withdrawal(details: Sequence[Row]) -> Text:
 
 
 def _retirement(details: Sequence[Row]) -> Text:
-    return Message("Retired {what}. Its judgments still count.", what=listed(_named(details, "systems", "system")))
+    sentences = {"systems": Message("Retired {what}."), "returned": Message("Brought back {what}.")}
+    return paragraph(
+        [sentence.format(what=what) for key, sentence in sentences.items() for what in _named(details, key, "system")]
+    )
 
 
 DESCRIBERS: dict[str, Callable[[Sequence[Row]], Text]] = {

@@ -10,7 +10,9 @@ from typing import Any
 from juryroom.core.messages import Message
 from studies.design.plan import Plan
 from studies.formats.judgment_columns import Judgments
-from studies.protocol.schema import Protocol, wording_of
+from studies.formats.leavers import withdrawn_systems
+from studies.protocol.schema import Protocol
+from studies.protocol.wordings import RubricVersion, worded_alike
 
 Row = dict[str, Any]
 TABLES = (
@@ -28,6 +30,9 @@ TABLES = (
     "doubts",
 )
 
+# The cases without their texts, which is much quicker to read from a database.
+ARRIVALS = "arrivals"
+
 
 def as_line(row: object) -> bytes:
     text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=_as_text)
@@ -42,7 +47,7 @@ def _as_text(value: datetime | Message) -> str:
 class Dossier:
     study: dict[str, Any]
     preregistered: dict[str, Any]  # The protocol as it was frozen or, of a draft, as it stands.
-    rows: Callable[[str], Iterator[Row]]  # Of one of TABLES, from its start.
+    rows: Callable[[str], Iterator[Row]]  # Of one of TABLES or of ARRIVALS, from its start.
     read_judgments: Callable[[], Judgments]
 
     @cached_property
@@ -76,13 +81,34 @@ class Dossier:
     def opening_plan(self) -> Plan:
         return Plan.stored_as(self.study.get("opening_plan") or self.study["plan"])
 
+    @cached_property
+    def corrections(self) -> set[str]:
+        """The hashes of the amendments that were declared to be corrections."""
+        return {change["protocol_hash"] for change in self.changes if "correction" in change["details"]}
+
+    @cached_property
+    def withdrawals(self) -> list[Row]:
+        return [change for change in self.changes if change["kind"] == "withdrawal"]
+
+    @cached_property
+    def withdrawn_systems(self) -> set[str]:
+        return withdrawn_systems(self.changes)
+
+    @cached_property
+    def withdrawn_cases(self) -> set[str]:
+        return {case for change in self.withdrawals for case in change["details"].get("cases", ())}
+
+    @cached_property
+    def rubric_versions(self) -> list[RubricVersion]:
+        corrected = [False, *(row["protocol_hash"] in self.corrections for row in self.amendments)]
+        return [
+            RubricVersion(protocol.rubric_hash(), protocol.rubric(), is_correction)
+            for protocol, is_correction in zip(self.protocols, corrected, strict=True)
+        ]
+
     def wordings(self, key: str) -> list[set[str]]:
-        """Groups the rubric revisions that worded a criterion alike. Its present wording comes last."""
-        by_wording: dict[str, set[str]] = {}
-        for protocol in self.protocols:
-            wording = wording_of(protocol.rubric(), key)
-            by_wording[wording] = by_wording.pop(wording, set()) | {protocol.rubric_hash()}
-        return list(by_wording.values())
+        """Groups the rubric revisions that ask the same in a criterion. Its present wording comes last."""
+        return worded_alike(self.rubric_versions, key)
 
     def as_frozen(self, key: str) -> set[str]:
         """Returns the rubric revisions that word a criterion as it was preregistered."""

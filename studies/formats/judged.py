@@ -1,6 +1,6 @@
 """Judgments as the rows of a votes or labels file. The downloads and the results are made of these same rows."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from studies.formats.dossier import Row
@@ -45,3 +45,11 @@ def spread(row: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
         return
     for part, answer in sorted(label.items()):
         yield f"{key}.{part}", case, rater, system, ("no", "yes")[answer] if isinstance(answer, bool) else answer, *rest
+
+
+def without_systems(
+    rows: Iterable[tuple[Any, ...]], columns: Sequence[str], systems: Collection[str]
+) -> Generator[tuple[Any, ...], None, None]:
+    """Drops the votes or labels on these systems. A ranking's votes between the others stay."""
+    places = [place for place, column in enumerate(columns) if column in ("left", "right", "system")]
+    return (row for row in rows if not (systems and any(row[place] in systems for place in places)))

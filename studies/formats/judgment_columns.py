@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
@@ -54,12 +54,17 @@ class Judgments:
 
     def counted(self, *, with_excluded: bool = False, with_referred: bool = False) -> NDArray[np.bool_]:
         """Marks those that enter the results. This is the twin of `study.judgments.counted()`."""
-        left_out = {"surplus"}
+        left_out = {"surplus", "withdrawn"}
         if not with_excluded:
             left_out.add("excluded")
         if not with_referred:
             left_out.add("referred")
         return self.each(lambda pattern: pattern.purpose == "work" and left_out.isdisjoint(pattern.flags))
+
+    def without_flag(self, flag: str) -> "Judgments":
+        """Returns the judgments as if none had this flag."""
+        patterns = [replace(row, flags=[other for other in row.flags if other != flag]) for row in self.patterns]
+        return replace(self, patterns=patterns)
 
     def first_length(self) -> NDArray[np.int64]:
         """Returns where each judgment's own lengths begin in `lengths`."""

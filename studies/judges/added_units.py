@@ -1,6 +1,7 @@
 """The units that came with a study's additions, as a judge is asked about them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from juryroom.core.chunks import batched
 from studies.design.layout import Candidate, Layout, PlannedUnit
@@ -10,7 +11,7 @@ from studies.work import material
 
 def added_units(study: Study, *, sampled: bool, after: int = 0) -> list[PlannedUnit]:
     """Returns people's units, or the others, of the cases that have gained an output since this change."""
-    systems = dict(study.systems.values_list("pk", "name"))
+    systems = dict(study.systems.filter(withdrawal=0).values_list("pk", "name"))
     cases = set(Output.objects.filter(system__in=list(systems), addition__gt=after).values_list("case", flat=True))
     if sampled:
         return [
@@ -18,10 +19,13 @@ def added_units(study: Study, *, sampled: bool, after: int = 0) -> list[PlannedU
         ]
     for ids in batched(list(cases), 500):
         cases.difference_update(Unit.objects.filter(case__in=ids, referral=None).values_list("case", flat=True))
-    if not cases:
+    if not cases or study.protocol.is_leaderboard:  # There, a pair is worth judging only once it is chosen.
         return []
     gold = list(study.gold.exclude(use="").values_list("prompt_digest", "digest"))
-    candidates = material.candidates_of(study.protocol, cases)
+    candidates = [
+        replace(case, outputs=[output for output in case.outputs if output.system in systems.values()])
+        for case in material.candidates_of(study.protocol, cases)
+    ]
     layout = Layout(study.protocol, candidates, gold, systems=sorted(systems.values()))
     return [*layout.units(), *layout.units(beyond_the_sample=True)]
 

@@ -1,29 +1,21 @@
 """A judge that labels an ongoing study's new cases by itself: its daily cap, what is left of it, and what waits."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
-from statistics import fmean
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message
-from studies.design.layout import PlannedUnit
 from studies.judges.records import current_labels
 from studies.judges.roster import judges_of
 from studies.lifecycle.changes import next_number
-from studies.models import Judge, JudgeLabel, Output, Study
+from studies.models import Judge, JudgeLabel, Study
 from studies.protocol.judge_settings import ModelJudge, dollars
 from studies.work.locking import change_study
 from tenancy.models import Job
-
-MEASURED = 200
-# Until a judge has answered, a call is priced by its texts, with this much for the instructions around them.
-CHARACTERS_A_TOKEN, FRAME_TOKENS, TOKENS_PER_ANSWER = 3.5, 300, 90
 
 
 @dataclass(frozen=True)
@@ -33,16 +25,6 @@ class DailyLabelling:
     cap: Decimal
     spent_today: Decimal
     units_waiting: int
-
-
-@dataclass(frozen=True)
-class JudgeCost:
-    """What an addition will have the daily judge do. Money is in dollars."""
-
-    judge: str
-    units: int
-    likely_cost: Decimal
-    left_today: Decimal
 
 
 def set_daily_cap(judge: Judge, cap: Decimal | None, *, actor: str) -> Judge:
@@ -91,27 +73,6 @@ def labelling_of(judge: Judge) -> DailyLabelling | None:
         return None
     waiting = waiting_labels(judge).values("unit").distinct().count()
     return DailyLabelling(dollars(judge.daily_cap), dollars(spent_today(judge.study)), waiting)
-
-
-def cost_of_labelling(judge: Judge, units: Sequence[PlannedUnit]) -> JudgeCost:
-    settings, cost = judge.settings, 0
-    if units and isinstance(settings, ModelJudge):
-        calls = settings.votes * sum(min(2, len(unit.outputs)) for unit in units)
-        answered = current_labels(judge).filter(state=JudgeLabel.State.ANSWERED).order_by("-pk")
-        measured = list(answered.values_list("input_tokens", "output_tokens")[:MEASURED])
-        tokens = measured or [_guessed_tokens(judge, settings, units)]
-        cost = round(calls * fmean(settings.cost(read, written) for read, written in tokens))
-    return JudgeCost(judge.name, len(units), dollars(cost), dollars(left_today(judge)))
-
-
-def _guessed_tokens(judge: Judge, settings: ModelJudge, units: Sequence[PlannedUnit]) -> tuple[int, int]:
-    """Returns the tokens that a call is likely to read and to write."""
-    protocol, shown = judge.study.protocol, [unit.outputs[0].id for unit in units[:MEASURED]]
-    texts = Output.objects.filter(pk__in=shown).values_list("length", "case__prompt", "case__materials")
-    quoted = fmean(protocol.unit_size * length + len(json.dumps(rest, ensure_ascii=False)) for length, *rest in texts)
-    rubric = len(json.dumps(protocol.rubric(), ensure_ascii=False)) + len(settings.prompt)
-    written = min(settings.max_tokens, TOKENS_PER_ANSWER * len(settings.asked(protocol)))
-    return FRAME_TOKENS + round((quoted + rubric) / CHARACTERS_A_TOKEN), written
 
 
 def _require_fit(study: Study, judge: Judge) -> None:

@@ -103,9 +103,7 @@ def remove_judge(judge: Judge, *, actor: str) -> None:
         Judge.objects.filter(pk=judge.pk).update(retired_at=timezone.now(), encrypted_key="")
 
 
-def _new_version(
-    study: Study, settings: ModelJudge | Metric, actor: str, encrypted_key: str, **columns: Any
-) -> Judge:
+def _new_version(study: Study, settings: ModelJudge | Metric, actor: str, encrypted_key: str, **columns: Any) -> Judge:
     last = study.judges.filter(name=settings.name).aggregate(last=Max("version"))["last"] or 0
     return Judge.objects.create(
         organization_id=study.organization_id,

@@ -3,9 +3,13 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from dataclasses import replace as with_values
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,12 +18,15 @@ from juryroom.core.messages import listed, plural
 from studies.enrollment.consent import consent_terms
 from studies.enrollment.names import scrub_for_record
 from studies.formats.chain import amended_details
+from studies.lifecycle.additions import further
+from studies.lifecycle.additions.asking import Cost, cost_of
 from studies.lifecycle.changes import record_change
 from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
 from studies.models import Amendment, Change, Study
 from studies.protocol.checks import patched, validate_protocol
-from studies.protocol.schema import Protocol, wording_of
+from studies.protocol.schema import Protocol
+from studies.protocol.wordings import wording_of
 from studies.work.eligibility import unknown_studies
 from studies.work.locking import change_study
 from studies.work.rubrics import as_asked_now, record_revision
@@ -29,7 +36,6 @@ FROZEN = (
     "checks",
     "analysis.sealed",
     "analysis.looks",
-    "design.judgments_per_unit",
     "design.pairs",
     "design.opponents",
     "design.exposure",
@@ -42,19 +48,51 @@ FROZEN = (
     "design.reasoning",
     "design.ongoing",
 )
-FROZEN_WITH_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
+PER_UNIT = "design.judgments_per_unit"
+# Their slots are written in one transaction.
+MOST_RAISED = 500_000
+FROZEN_WITH_LOOKS = ("analysis", "design.cluster", PER_UNIT)
+
+
+class Wording(StrEnum):
+    """What the lead says of a new wording."""
+
+    CORRECTION = "correction"  # It asks the same, so the judgments stay pooled.
+    SET_ASIDE = "set_aside"  # The judgments so far leave the results.
+    JUDGE_AGAIN = "judge_again"  # They leave, and their units are judged again.
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """An amendment that is allowed, and what it would do."""
+    """An amendment that is allowed, and what it would do. The counts on its wording hold unless it is a correction."""
 
     protocol: Protocol
     changes: list[dict[str, Any]]
     reworded: list[str]  # The keys of the criteria that raters would read differently.
-    judgments_set_aside: int
-    tasks_left: int
     needs_new_consent: bool
+    judgments_raised: int  # Those that a higher number for each unit asks for.
+    raised_by: int
+    old_revisions: set[str]  # Of the rubric. They word those criteria as they are worded now.
+    judgments_set_aside: int = 0
+    judgments_to_replace: int = 0
+    tasks_left: int = 0
+    has_work_for_it: bool = True  # Whether any answer would count under the new wording, with nothing judged again.
+
+    def judgments_asked(self, wording: Wording | None) -> int:
+        return self.judgments_raised + (self.judgments_to_replace if wording is Wording.JUDGE_AGAIN else 0)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What an amendment would do, as the API's dry run says it."""
+
+    changes: list[dict[str, Any]]
+    correction: bool
+    judgments_set_aside: int
+    judgments_asked: int
+    cost: Cost | None
+    needs_new_consent: bool
+    dry_run: bool = True
 
 
 class UnconfirmedRewording(Conflict):
@@ -63,8 +101,9 @@ class UnconfirmedRewording(Conflict):
         super().__init__(
             _(
                 "Labels under different wordings are never pooled, so this takes {judgments} out of the results "
-                "on {names}, with {left:,} still to be handed out. If that is worth it, choose to set them aside, "
-                'or send "set_aside": true.'
+                "on {names}, with {left:,} still to be handed out. If raters are asked the same as before, send "
+                '"correction": true to keep them. Otherwise send "set_aside": true, or "judge_again": true to have '
+                "their items judged again."
             ).format(judgments=judgments, names=listed(proposal.reworded), left=proposal.tasks_left)
         )
 
@@ -88,28 +127,58 @@ def propose(study: Study, document: Any) -> Proposal:
         raise Conflict(*problems)
     old, new = before.rubric(), after.rubric()
     reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
-    set_aside, left = _cost_of_rewording(study, new, reworded) if reworded else (0, 0)
     amended = copy.copy(study)
     set_protocol(amended, after)
     has_new_terms = consent_terms(amended) != consent_terms(study)
-    needs_new_consent = has_new_terms or before.recruit.demographics != after.recruit.demographics
-    return Proposal(after, changes, reworded, set_aside, left, needs_new_consent)
+    raised_by = after.design.judgments_per_unit - before.design.judgments_per_unit
+    current = as_asked_now(study) if reworded else {}
+    proposal = Proposal(
+        after,
+        changes,
+        reworded,
+        needs_new_consent=has_new_terms or before.recruit.demographics != after.recruit.demographics,
+        judgments_raised=further.judgments_to_raise(study, raised_by) if raised_by else 0,
+        raised_by=raised_by,
+        old_revisions={revision for key in reworded for revision in current[key]},
+    )
+    if proposal.judgments_raised > MOST_RAISED:
+        message = _("That asks for {count:,} judgments, and one amendment may ask for at most {most:,}.")
+        raise Conflict(Problem(message.format(count=proposal.judgments_raised, most=MOST_RAISED), field=PER_UNIT))
+    return _with_cost_of_rewording(study, proposal) if reworded else proposal
+
+
+def preview(study: Study, patch: Any, wording: Wording | None) -> Preview:
+    proposal = propose(study, patched(study.document, patch))
+    _require_usable_wording(study, proposal, wording)
+    is_correction, asked = bool(proposal.reworded) and wording is Wording.CORRECTION, proposal.judgments_asked(wording)
+    set_aside = 0 if is_correction else proposal.judgments_set_aside
+    return Preview(proposal.changes, is_correction, set_aside, asked, cost_of(study, asked), proposal.needs_new_consent)
 
 
 def amend(
-    study: Study, patch: Any, reason: str, *, replace: bool = False, set_aside: bool = False, actor: str
+    study: Study, patch: Any, reason: str, *, replace: bool = False, wording: Wording | None = None, actor: str
 ) -> Amendment:
-    """Amends the protocol. `set_aside` accepts that a new wording takes the judgments so far out of the results."""
+    """Amends the protocol. A new wording that would take judgments out of the results needs the lead's `wording`."""
     reason = scrub_for_record(study, reason, "reason")
     with change_study(study, "study.amend", actor=actor, reason=reason) as study:
         proposal = propose(study, patch if replace else patched(study.document, patch))
-        if proposal.judgments_set_aside and not set_aside:
+        _require_usable_wording(study, proposal, wording)
+        if proposal.judgments_set_aside and not wording:
             raise UnconfirmedRewording(proposal)
+        details, new_rubric = amended_details(proposal.protocol.document()), proposal.protocol.rubric_hash()
+        if proposal.reworded and wording is Wording.CORRECTION:
+            details["correction"] = {"before": study.rubric_hash, "after": new_rubric}
+        asked = proposal.judgments_asked(wording)
+        link = record_change(study, Change.Kind.AMENDMENT, details, reason=reason, actor=actor, slots=asked)
+        if proposal.reworded and wording is Wording.JUDGE_AGAIN:
+            further.judge_again(study, proposal.old_revisions)
+        per_unit = study.protocol.design.judgments_per_unit
         set_protocol(study, proposal.protocol)
+        if proposal.raised_by:
+            further.raise_count(study, per_unit)
         if proposal.needs_new_consent:
             study.terms_version += 1
-        link = record_change(study, Change.Kind.AMENDMENT, amended_details(study.document), reason=reason, actor=actor)
-        study.rubric_hash = proposal.protocol.rubric_hash()
+        study.rubric_hash = new_rubric
         record_revision(study, actor=actor)
         return Amendment.objects.create(
             organization_id=study.organization_id,
@@ -122,6 +191,39 @@ def amend(
             judgments=link.judgments,
             sealed=study.sealed,
         )
+
+
+def with_links(study: Study) -> QuerySet[Amendment]:
+    """Returns the amendments, each with whether it is a `correction`, and with its `judgments_asked`."""
+    link = Change.objects.filter(study=study, kind=Change.Kind.AMENDMENT, protocol_hash=OuterRef("protocol_hash"))
+    return study.amendments.annotate(
+        correction=Exists(link.filter(details__has_key="correction")),
+        judgments_asked=Coalesce(Subquery(link.values("slots")[:1]), 0),
+    )
+
+
+def wordings_on_offer(study: Study, proposal: Proposal) -> list[Wording]:
+    """Returns what the lead may say of this amendment's new wording."""
+    offered = [Wording.CORRECTION]
+    if not study.plan.looks and proposal.judgments_to_replace:
+        offered.append(Wording.JUDGE_AGAIN)
+    if not study.plan.looks and proposal.has_work_for_it:
+        offered.append(Wording.SET_ASIDE)
+    return offered
+
+
+def _require_usable_wording(study: Study, proposal: Proposal, wording: Wording | None) -> None:
+    if not proposal.reworded or wording is Wording.CORRECTION:
+        return
+    if study.plan.looks:
+        message = _("Its interim checks rest on this wording, so it can only be corrected. Or clone the study.")
+        raise Conflict(Problem(message, field="criteria"))
+    if not (proposal.has_work_for_it or proposal.judgments_asked(wording)):
+        message = _(
+            "No task is left that a new wording could apply to. Declare it a correction, have the items judged again, "
+            "or clone the study."
+        )
+        raise Conflict(Problem(message, field="criteria"))
 
 
 def _differences(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
@@ -145,24 +247,29 @@ def _forbidden_changes(before: Protocol, after: Protocol, changes: list[dict[str
     if old != new:
         message = _("Only wording can be amended: not the criteria themselves, their answers, weights or tolerance.")
         yield Problem(message, field="criteria")
+    if after.design.judgments_per_unit < before.design.judgments_per_unit:
+        yield Problem(_("This can be raised, but not lowered. To stop collecting, close the study."), field=PER_UNIT)
     if before.pay != after.pay and not _pays_no_less(before, after):
         message = _("Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that.")
         yield Problem(message, field="pay")
 
 
-def _cost_of_rewording(study: Study, new: dict[str, Any], reworded: list[str]) -> tuple[int, int]:
-    """Returns how many judgments the new rubric sets aside, and how many tasks are left for it."""
-    work = study.judgments.work().not_surplus()
+def _with_cost_of_rewording(study: Study, proposal: Proposal) -> Proposal:
+    new, work = proposal.protocol.rubric(), study.judgments.work().not_surplus()
     used = study.rubric_revisions.filter(rubric_hash__in=work.values("rubric_hash"))
-    going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
+    going_back = all(
+        any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in proposal.reworded
+    )
     left = 0 if study.is_closed else study.slots.filter(filled=False, free_at__lte=timezone.now()).count()
-    if not (left or going_back):
-        raise Conflict(
-            Problem(_("No task is left that a new wording could apply to. Clone the study."), field="criteria")
-        )
-    current, work = as_asked_now(study), study.judgments.counted(with_referred=True)
-    lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
-    return lost, left
+    more_will_come = study.protocol.design.ongoing and study.is_running
+    lost = study.judgments.counted(with_referred=True).filter(rubric_hash__in=proposal.old_revisions)
+    return with_values(
+        proposal,
+        judgments_set_aside=lost.count(),
+        judgments_to_replace=further.judgments_to_replace(study, proposal.old_revisions).count(),
+        tasks_left=left,
+        has_work_for_it=bool(left or going_back or more_will_come or proposal.judgments_raised),
+    )
 
 
 def _pays_no_less(before: Protocol, after: Protocol) -> bool:

@@ -65,7 +65,7 @@ def require_draft(study: Study) -> None:
     if not study.is_draft:
         raise Conflict(
             Message(
-                "The study is {state}, so its protocol and files are frozen. Amend or clone it.",
+                "The study is {state}, so its protocol and files are frozen. Amend it, make an addition, or clone it.",
                 state=Message(study.state),
             )
         )

@@ -12,10 +12,10 @@ from juryroom.core.chunks import batched
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, listed
 from studies.enrollment.names import scrub_for_record
-from studies.formats.entrants import retired_systems
-from studies.lifecycle.additions.asking import Cost, cost_of
+from studies.lifecycle.additions.asking import Cost, cost_of, count_cancelled
+from studies.lifecycle.additions.units import outputs_of, retired_in
 from studies.lifecycle.changes import record_change
-from studies.models import Change, Output, Study
+from studies.models import Change, Study
 from studies.models.work import NEVER_LEASED
 from studies.work.locking import change_study
 from studies.work.sealing import require_unsealed
@@ -32,11 +32,6 @@ class Retired:
     cost: Cost | None
     number: int | None  # Of its link. A dry run, or a call that changes nothing, makes none.
     dry_run: bool
-
-
-def retired_in(study: Study) -> set[str]:
-    links = study.changes.filter(kind=Change.Kind.RETIREMENT).order_by("number")
-    return retired_systems(links.values("kind", "details"))
 
 
 def set_retired(
@@ -76,13 +71,13 @@ def _require_on_the_board(study: Study, systems: Collection[str], actor: str) ->
     if study.is_draft or not study.protocol.is_leaderboard:
         raise Conflict(Message("Only a leaderboard that has opened can retire a system."))
     require_unsealed(study, actor)
-    if unknown := sorted(set(systems) - set(study.systems.values_list("name", flat=True))):
+    if unknown := sorted(set(systems) - set(study.systems.filter(withdrawal=0).values_list("name", flat=True))):
         raise Refusal(Problem(Message("The leaderboard has no {names}.", names=listed(unknown[:10])), field="systems"))
 
 
 def _cancel_work_on(study: Study, systems: Collection[str]) -> int:
     """Takes back the open slots that show these systems. An answer that is on its way is still paid."""
-    outputs = _outputs_of(study, systems)
+    outputs = outputs_of(study, systems)
     owed = study.slots.select_for_update(of=("self",)).filter(filled=False).order_by("pk")
     rows = owed.values_list("pk", "unit", "unit__outputs")
     unit_of = {slot: unit for slot, unit, shown in rows if outputs.intersection(shown)}
@@ -92,8 +87,8 @@ def _cancel_work_on(study: Study, systems: Collection[str]) -> int:
 
 def _resume_work_on(study: Study, systems: Collection[str], still_retired: Collection[str]) -> int:
     """Opens the slots that a retirement took back. Nothing else leaves a unit wanting less than it has slots for."""
-    outputs, barred = _outputs_of(study, systems), _outputs_of(study, still_retired)
-    lowered = study.units.filter(wanted__isnull=False, withdrawn=False, withdrawal=0)
+    outputs, barred = outputs_of(study, systems), outputs_of(study, still_retired)
+    lowered = study.units.filter(wanted__isnull=False, withdrawn=False)
     lowered = lowered.annotate(lacking=Count("slots", filter=Q(slots__is_replacement=False)) - F("wanted"))
     lacking = {
         unit: count
@@ -109,15 +104,11 @@ def _resume_work_on(study: Study, systems: Collection[str], still_retired: Colle
     return len(unit_of)
 
 
-def _outputs_of(study: Study, systems: Collection[str]) -> set[str]:
-    outputs = Output.objects.filter(system__study=study, system__name__in=systems)
-    return set(map(str, outputs.values_list("pk", flat=True)))
-
-
 def _set_slots(study: Study, unit_of: Mapping[int, int], *, are_wanted: bool) -> None:
     """Opens or closes these slots, and moves what their units are owed by as much."""
     for slots in batched(unit_of, AT_ONCE):
         study.slots.filter(pk__in=slots).update(filled=not are_wanted, holder=None, free_at=NEVER_LEASED)
+    count_cancelled(study, -len(unit_of) if are_wanted else len(unit_of))
     wanted, slots_of = Coalesce("wanted", study.protocol.design.judgments_per_unit), Counter(unit_of.values())
     for count in set(slots_of.values()):
         for units in batched((unit for unit in slots_of if slots_of[unit] == count), AT_ONCE):

@@ -1,6 +1,6 @@
 """Taking cases or systems out of a study: by a link of its chain once it has opened, and by deletion from a draft."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,8 @@ from juryroom.core.chunks import batched
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, listed
 from studies.enrollment.names import scrub_for_record
-from studies.lifecycle.additions.asking import Cost, cost_of
+from studies.lifecycle.additions.asking import Cost, cost_of, count_cancelled
+from studies.lifecycle.additions.units import outputs_of
 from studies.lifecycle.blinding.refresh import refresh_gold
 from studies.lifecycle.changes import record_change
 from studies.lifecycle.drafts import discard_slots
@@ -75,7 +76,7 @@ def withdraw_systems(
             _remove_from_draft(study, system_ids=new, actor=actor)
         return answer
     _require_dispensable(study, set(new.values()))
-    units, items_kept = _units_lost_with(study, new)
+    units, items_kept = _units_lost_with(study, list(new.values()))
     return _withdraw(study, System, new, units, replace(answer, items_kept=items_kept), reason=reason, actor=actor)
 
 
@@ -127,13 +128,10 @@ def _systems_named_in(protocol: Protocol) -> set[str | None]:
     return {protocol.analysis.candidate, protocol.analysis.baseline, opponent}
 
 
-def _units_lost_with(study: Study, system_ids: Iterable[int]) -> tuple[list[int], int]:
+def _units_lost_with(study: Study, systems: Collection[str]) -> tuple[list[int], int]:
     """Returns the units that these systems leave with too little to judge, and counts their other units."""
-
-    def outputs_of(systems: Iterable[Any]) -> set[str]:
-        return set(map(str, Output.objects.filter(system__in=systems).values_list("pk", flat=True).iterator()))
-
-    leaving, left_before = outputs_of(list(system_ids)), outputs_of(study.systems.filter(withdrawal__gt=0))
+    leaving = outputs_of(study, systems)
+    left_before = outputs_of(study, list(study.systems.filter(withdrawal__gt=0).values_list("name", flat=True)))
     gone, lost, kept = leaving | left_before, [], 0
     for unit, outputs in study.units.filter(withdrawal=0).values_list("pk", "outputs").iterator():
         if leaving.isdisjoint(outputs):
@@ -156,7 +154,7 @@ def _withdraw(
     actor: str,
 ) -> Withdrawn:
     """Marks the rows, which `names` has by id, and their units, and cancels what those are still owed."""
-    if not answer.dry_run:
+    if names and not answer.dry_run:
         reason = scrub_for_record(study, reason, "reason")
     is_kept, cancelled, judged = bool(names) and not answer.dry_run, 0, 0
     for ids in batched(units, AT_ONCE):
@@ -171,6 +169,7 @@ def _withdraw(
     details = {what: sorted(names.values()), "cancelled": cancelled, "judgments_withdrawn": judged}
     with change_study(study, f"study.withdraw_{what}", actor=actor, count=len(names)) as study:
         number = record_change(study, Change.Kind.WITHDRAWAL, details, reason=reason, actor=actor).number
+        count_cancelled(study, cancelled)
         for ids in batched(names, AT_ONCE):
             model.objects.filter(pk__in=ids).update(withdrawal=number)
         for ids in batched(units, AT_ONCE):

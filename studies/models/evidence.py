@@ -23,15 +23,19 @@ def _is_referred() -> Exists:
     return Exists(Unit.objects.filter(pk=OuterRef("unit"), referral__isnull=False))
 
 
+def _is_withdrawn() -> Exists:
+    return Exists(Unit.objects.filter(pk=OuterRef("unit"), withdrawal__gt=0))
+
+
 class JudgmentQuerySet(models.QuerySet["Judgment"]):
     def counted(self, *, with_referred: bool = False) -> Self:
-        """Keeps those that enter the results: work that is neither excluded nor surplus.
+        """Keeps those that enter the results: work that is not excluded, surplus or withdrawn.
 
         The units that a judge referred to people are no fair sample, so their judgments are reported apart.
         A criterion's results then use those that were given under its present wording.
         The twin of this, for a dossier or a bundle, is `Judgments.counted` in `studies.formats.judgment_columns`.
         """
-        judgments = self.work().not_excluded().not_surplus()
+        judgments = self.work().not_excluded().not_surplus().filter(~_is_withdrawn())
         return judgments if with_referred else judgments.filter(~_is_referred())
 
     def counted_but_for_undeclared_exclusions(self) -> Self:
@@ -51,8 +55,10 @@ class JudgmentQuerySet(models.QuerySet["Judgment"]):
         return self.filter(~IS_SURPLUS)
 
     def with_standing(self) -> Self:
-        """Adds `is_excluded`, `is_surplus` and `is_referred`, the reasons why work may not count."""
-        return self.annotate(is_excluded=_is_excluded(), is_surplus=IS_SURPLUS, is_referred=_is_referred())
+        """Adds `is_excluded`, `is_surplus`, `is_referred` and `is_withdrawn`, the reasons why work may not count."""
+        return self.annotate(
+            is_excluded=_is_excluded(), is_surplus=IS_SURPLUS, is_referred=_is_referred(), is_withdrawn=_is_withdrawn()
+        )
 
     def with_slots(self) -> Self:
         """Adds `filled_slot`: the id of the slot that each filled, when it came or when it was reinstated."""

@@ -17,6 +17,9 @@ class LangfuseProject(Owned):
     encrypted_secret = models.TextField(blank=True, help_text="Empty once it is disconnected.")
     remote_id = models.CharField(max_length=200)
     name = models.CharField(max_length=200)
+    schedule = models.JSONField(default=dict, help_text="Which traces an ongoing study pulls, and how often.")
+    pulled_until = models.DateTimeField(null=True, help_text="When the last pull that succeeded began.")
+    next_pull_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return self.name

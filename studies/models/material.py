@@ -98,6 +98,7 @@ class Study(Owned):
 class System(Owned):
     study = models.ForeignKey(Study, models.CASCADE, related_name="systems", db_index=False)
     name = models.CharField(max_length=200)
+    withdrawal = models.PositiveIntegerField(default=0, help_text="The number of the change that withdrew it, or 0.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_system_per_name")]
@@ -128,6 +129,7 @@ class Case(Prompted):
     chance = models.FloatField(null=True, default=1.0, help_text="Of having been chosen. Null if that is unknown.")
     priority = models.SmallIntegerField(default=0)
     due_at = models.DateTimeField(null=True)
+    withdrawal = models.PositiveIntegerField(default=0, help_text="The number of the change that withdrew it, or 0.")
 
     class Meta:
         default_related_name = "cases"

@@ -67,6 +67,17 @@ class Change(Entry):
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_change_per_number")]
 
 
+class GateRecord(Entry):
+    """A final answer that the release gate gave."""
+
+    changes = models.PositiveIntegerField(help_text="How many the study had had by then.")
+    status = models.CharField(max_length=10)
+    judgments = models.PositiveIntegerField()
+
+    class Meta:
+        default_related_name = "gate_records"
+
+
 class Adjudication(Entry):
     """A ruling on a disputed unit. The latest on a unit stands."""
 

@@ -91,6 +91,11 @@ class Participant(Earnings):
         return self.status in self.UNDER_WAY
 
     @property
+    def qualified_rubric(self) -> str:
+        """The hash of the rubric on which they passed the exam, which a correction may have reworded since."""
+        return self.qualification.rubric_hash if self.qualification else self.study.rubric_hash
+
+    @property
     def has_had_their_share(self) -> bool:
         """Says whether they reached `max_per_rater`. Checks count, or the last task would tell how many there were."""
         most = self.study.protocol.design.max_per_rater
@@ -104,7 +109,9 @@ class Unit(Owned):
     round = models.PositiveSmallIntegerField(null=True, help_text="In a study with several looks.")
     wanted = models.PositiveIntegerField(null=True, help_text="Its judgments, if not the protocol's number.")
     passed_on = models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back.")
-    withdrawn = models.BooleanField(default=False, help_text="After a rater reported it.")
+    withdrawn = models.BooleanField(default=False, help_text="No further rater gets it. By default, it was reported.")
+    withdrawal = models.PositiveIntegerField(default=0, help_text="The number of the change that withdrew it, or 0.")
+    judged_again = models.BooleanField(default=False, help_text="A rewording handed its work to a new unit.")
     reviewed = models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")
     review_free_at = models.DateTimeField(null=True, help_text="Set while it waits for a reviewer.")
     reviewer = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="reviewed_units")

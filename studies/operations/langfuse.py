@@ -1,12 +1,14 @@
 """Langfuse, in the console and by the API."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
-from studies.exchange.langfuse import connection, reading, sending
+from studies.exchange.langfuse import connection, pulling, reading, sending, sources
 from studies.formats.limits import MAX_SYSTEMS
 from studies.models import LangfuseScore, Study
 from studies.operations.base import study_actions
@@ -37,8 +39,28 @@ class LangfuseReadInput(Input):
     days = serializers.IntegerField(default=30, min_value=1, max_value=3650, help_text="How far back to read.")
 
     def validate_systems(self, texts: list[str]) -> list[str]:
-        """The console's form sends them as the lines of one text."""
-        return list(dict.fromkeys(name for text in texts for name in lines_of(text)))
+        return _one_on_each_line(texts)
+
+
+class LangfuseScheduleInput(Input):
+    by = serializers.ChoiceField(list(sources.TRACE_FIELDS), default="name", help_text="The field to filter by.")
+    values = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        default=list,
+        max_length=MAX_SYSTEMS,
+        help_text="With none, every trace matches. With several, each is a system.",
+    )
+    rate = serializers.FloatField(default=1, min_value=1e-6, max_value=1, help_text="The share that is sampled.")
+    every_minutes = serializers.IntegerField(default=60, min_value=5, max_value=7 * 24 * 60)
+    days = serializers.IntegerField(default=1, min_value=0, max_value=90, help_text="How far back to begin.")
+
+    def validate_values(self, texts: list[str]) -> list[str]:
+        return _one_on_each_line(texts)
+
+
+def _one_on_each_line(texts: list[str]) -> list[str]:
+    """The console's form sends names as the lines of one text."""
+    return list(dict.fromkeys(name for text in texts for name in lines_of(text)))
 
 
 @dataclass(frozen=True)
@@ -50,6 +72,8 @@ class LangfuseStatus:
     scores: int = 0
     scores_to_withdraw: int = 0
     job: str | None = None
+    schedule: pulling.PullSchedule | None = None
+    next_pull_at: datetime | None = None
 
 
 def connection_status(study: Study, job: Job | None) -> LangfuseStatus:
@@ -63,6 +87,8 @@ def connection_status(study: Study, job: Job | None) -> LangfuseStatus:
         scores=LangfuseScore.objects.filter(project=project, state=LangfuseScore.State.SENT).count(),
         scores_to_withdraw=sending.scores_to_withdraw(project),
         job=job_url(job) if job else None,
+        schedule=pulling.schedule_of(project),
+        next_pull_at=project.next_pull_at,
     )
 
 
@@ -99,6 +125,19 @@ def disconnect_langfuse(member: Member, study: Study) -> Done:
 def read_from_langfuse(member: Member, study: Study, by: str, systems: list[str], days: int) -> Job:
     """Adds outputs to a draft. Experiments are joined on the dataset item, and traces on the input."""
     return reading.request(study, by, systems, days, actor=str(member))
+
+
+@actions.add("langfuse/schedule/", LangfuseScheduleInput)
+def schedule_pulls(member: Member, study: Study, **schedule: Any) -> Done:
+    """Has a review queue pull a sample of the project's traces, from now on."""
+    pulling.set_schedule(study, **schedule, actor=str(member))
+    return Done(_("The schedule is saved, and the next pull begins shortly."))
+
+
+@actions.add("langfuse/schedule/stop/")
+def stop_pulls(member: Member, study: Study) -> Done:
+    pulling.stop_schedule(study, actor=str(member))
+    return Done(_("No more traces are pulled."))
 
 
 @actions.add("langfuse/send/")

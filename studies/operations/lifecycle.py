@@ -14,6 +14,7 @@ from rest_framework.request import Request
 
 from juryroom.core.typed_text import required_text
 from studies.lifecycle import amendments, cloning, drafts, pilots, states, unsealing
+from studies.lifecycle.amendments import Wording
 from studies.models import Study
 from studies.operations.base import study_actions
 from studies.operations.editables import PROTOCOL
@@ -57,6 +58,19 @@ class PilotInput(Input):
 class AmendmentInput(ReasonInput):
     protocol = serializers.DictField(help_text="The keys that change.")
     set_aside = serializers.BooleanField(default=False, help_text="Reword, though judgments then leave the results.")
+    judge_again = serializers.BooleanField(
+        default=False, help_text="Set them aside, and have their units judged again."
+    )
+    correction = serializers.BooleanField(default=False, help_text="The new wording asks the same, so they stay.")
+    dry_run = serializers.BooleanField(default=False, help_text="Say what it would do, and change nothing.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Turns the three ways to treat a new wording into one `wording`."""
+        attrs = super().validate(attrs)
+        chosen = [wording for wording in Wording if attrs.pop(wording.value)]
+        if Wording.CORRECTION in chosen and chosen[1:]:
+            raise serializers.ValidationError({"correction": "A correction sets nothing aside. Send one or the other."})
+        return attrs | {"wording": chosen[-1] if chosen else None}
 
 
 class CloneInput(Input):
@@ -138,11 +152,13 @@ def close_study(member: Member, study: Study) -> StudySerializer:
 
 @actions.post("amendments/", "amendments", AmendmentInput, edits=PROTOCOL, view_options=JSON_ONLY)
 def amend_protocol(
-    member: Member, study: Study, protocol: dict[str, Any], reason: str, set_aside: bool
-) -> Created[AmendmentSerializer]:
+    member: Member, study: Study, protocol: dict[str, Any], reason: str, wording: Wording | None, dry_run: bool
+) -> Created[AmendmentSerializer] | amendments.Preview:
     """`protocol` is merged into the frozen one, as in editing a draft."""
-    amendment = amendments.amend(study, protocol, reason, set_aside=set_aside, actor=str(member))
-    return Created(AmendmentSerializer(amendment))
+    if dry_run:
+        return amendments.preview(study, protocol, wording)
+    amendment = amendments.amend(study, protocol, reason, wording=wording, actor=str(member))
+    return Created(AmendmentSerializer(amendments.with_links(study).get(pk=amendment.pk)))
 
 
 @actions.post("unseal/", "unseal", ReasonInput, button=Button("unseal", "study"))

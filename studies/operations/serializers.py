@@ -37,6 +37,8 @@ class ChangeSerializer(serializers.Serializer):
 
 class AmendmentSerializer(serializers.ModelSerializer):
     changes = ChangeSerializer(many=True)
+    correction = serializers.BooleanField()
+    judgments_asked = serializers.IntegerField()
 
     class Meta:
         model = Amendment

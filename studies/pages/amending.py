@@ -11,9 +11,10 @@ from django.utils.translation import ngettext
 
 from juryroom.core.errors import Refusal
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.messages import Text
+from juryroom.core.messages import Text, paragraph
 from studies.lifecycle import amendments
-from studies.lifecycle.amendments import Proposal, UnconfirmedRewording
+from studies.lifecycle.additions.asking import cost_of, describe_asking
+from studies.lifecycle.amendments import Proposal, UnconfirmedRewording, Wording
 from studies.models import Study
 from studies.operations.editables import PROTOCOL
 from studies.pages.protocol_editor.form import editor_for
@@ -27,7 +28,7 @@ from tenancy.pages.edit_forms import PLUMBING, editing, require_current
 
 # It holds a digest of the changes that were shown, so that no others are recorded.
 REVIEWED = "_reviewed"
-REVIEW_FIELDS = (*PLUMBING, REVIEWED, "reason", "set_aside")
+REVIEW_FIELDS = (*PLUMBING, REVIEWED, "reason", "wording")
 
 
 @member_page(Role.MANAGER)
@@ -58,6 +59,7 @@ def _review(request: MemberRequest, study: Study, proposal: Proposal) -> HttpRes
         changes=changes_between(study.protocol, proposal.protocol, earlier_studies()),
         effects=list(_effects(study, proposal)),
         proposal=proposal,
+        wordings=list(_wording_choices(study, proposal)) if proposal.reworded else [],
         digest=digest,
         errors=errors,
         typed=[(name, value) for name, value in request.POST.items() if name not in REVIEW_FIELDS],
@@ -66,9 +68,11 @@ def _review(request: MemberRequest, study: Study, proposal: Proposal) -> HttpRes
 
 def _record(request: MemberRequest, study: Study, proposal: Proposal) -> dict[str, Text]:
     """Records the amendment, or returns what is wrong with the review's own fields."""
-    reason, set_aside = request.POST.get("reason", ""), "set_aside" in request.POST
-    unconfirmed: dict[str, Text] = {"set_aside": _("Tick this to go ahead, or go back and keep the wording.")}
-    errors = dict(unconfirmed) if proposal.judgments_set_aside and not set_aside else {}
+    reason, offered = request.POST.get("reason", ""), amendments.wordings_on_offer(study, proposal)
+    wording = next((choice for choice in offered if choice == request.POST.get("wording")), None)
+    unconfirmed: dict[str, Text] = {"wording": _("Say what the new wording means for the answers so far.")}
+    must_choose = proposal.reworded and (proposal.judgments_set_aside or Wording.SET_ASIDE not in offered)
+    errors = dict(unconfirmed) if must_choose and not wording else {}
     if not reason.strip():
         errors["reason"] = _("Say why you are making this change.")
     if errors:
@@ -76,7 +80,7 @@ def _record(request: MemberRequest, study: Study, proposal: Proposal) -> dict[st
     try:
         with editing(request, PROTOCOL, study_id=study.pk):
             document, actor = proposal.protocol.document(), str(request.member)
-            amendments.amend(study, document, reason, replace=True, set_aside=set_aside, actor=actor)
+            amendments.amend(study, document, reason, replace=True, wording=wording, actor=actor)
     except UnconfirmedRewording:  # The first judgment came in just now.
         return unconfirmed
     except Refusal as refusal:
@@ -86,28 +90,48 @@ def _record(request: MemberRequest, study: Study, proposal: Proposal) -> dict[st
     return {}
 
 
-def _effects(study: Study, proposal: Proposal) -> Iterator[str]:
+def _wording_choices(study: Study, proposal: Proposal) -> Iterator[tuple[str, str, Text]]:
+    """Yields the value, the label and the consequences of each choice."""
+    set_aside = ngettext(
+        "{count:,} judgment leaves the results of the reworded questions, and is reported apart.",
+        "{count:,} judgments leave the results of the reworded questions, and are reported apart.",
+        proposal.judgments_set_aside,
+    ).format(count=proposal.judgments_set_aside)
+    left = ngettext(
+        "{count:,} task is left for the new wording.",
+        "{count:,} tasks are left for the new wording.",
+        proposal.tasks_left,
+    ).format(count=proposal.tasks_left)
+    choices: dict[Wording, tuple[str, Text]] = {
+        Wording.CORRECTION: (
+            _("It is a correction: raters are asked the same"),
+            _("Every judgment and qualification is kept. The report shows it, and says if answers then differ."),
+        ),
+        Wording.JUDGE_AGAIN: (
+            _("It asks something else: judge the items again"),
+            paragraph([set_aside, _asks_for(study, proposal.judgments_to_replace)]),
+        ),
+        Wording.SET_ASIDE: (_("It asks something else: go on with what is left"), paragraph([set_aside, left])),
+    }
+    for wording in amendments.wordings_on_offer(study, proposal):
+        yield wording.value, *choices[wording]
+
+
+def _asks_for(study: Study, judgments: int) -> Text:
+    return describe_asking(judgments, cost_of(study, judgments))
+
+
+def _effects(study: Study, proposal: Proposal) -> Iterator[Text]:
     keys = [change["key"] for change in proposal.changes]
-    if lost := proposal.judgments_set_aside:
-        yield ngettext(
-            "{count:,} judgment was made under the old wording. It leaves the results of the reworded questions, and "
-            "is reported apart.",
-            "{count:,} judgments were made under the old wording. They leave the results of the reworded questions, "
-            "and are reported apart.",
-            lost,
-        ).format(count=lost)
-        yield ngettext(
-            "Nothing is judged again, and {count:,} task is left for the new wording.",
-            "Nothing is judged again, and {count:,} tasks are left for the new wording.",
-            proposal.tasks_left,
-        ).format(count=proposal.tasks_left)
-    else:
-        yield _("No judgment is set aside.")
+    if proposal.judgments_raised:
+        yield _asks_for(study, proposal.judgments_raised)
+        if study.is_closed:
+            yield _("The study is opened again.")
     if proposal.reworded:
         yield _("Raters are told that the wording has changed.")
-    if study.plan.exam_gold and proposal.reworded:
-        yield _("Whoever passed the exam stays qualified here. Their pass carries over only to the old wording.")
-    elif study.plan.exam_gold:
+    else:
+        yield _("No judgment is set aside.")
+    if study.plan.exam_gold:
         yield _("Whoever passed the exam stays qualified.")
     if proposal.needs_new_consent:
         yield _("The terms change, so raters are asked to agree again before their next task.")

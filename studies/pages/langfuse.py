@@ -26,6 +26,8 @@ def langfuse_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "seal": sealing.seal_on(study, str(request.member)),
         "job": job,
         "running": job and job.state in jobs.UNFINISHED,
+        "may_connect": connection.may_connect(study),
+        "trace_fields": [(name, label) for name, label in reading.SOURCES.items() if name != "experiment"],
         "sources": reading.SOURCES.items(),
         "systems": "\n".join(job.arguments.get("systems", ())) if job and job.state == Job.State.FAILED else "",
         "left_out": [(why, counts[name]) for name, why in reading.LEFT_OUT.items() if counts.get(name)],

@@ -13,11 +13,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from juryroom.core.errors import Refusal
+from juryroom.core.messages import Text, paragraph
+from studies.exchange import additions
 from studies.exchange.uploads import intake
 from studies.exchange.uploads.summary import summary
 from studies.formats.table import Table
 from studies.formats.text import ENCODINGS
+from studies.lifecycle.additions.asking import describe_asking, require_room_to_grow
 from studies.models import Study
+from studies.operations.additions import TermsInput
 from studies.pages.column_roles import column_choices, posted_mapping, role_name, roles_on_offer
 from studies.work.access import study_or_404
 from tenancy.background import jobs
@@ -36,7 +40,11 @@ def upload(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpRespon
 
 def hold_for_checking(request: MemberRequest, study: Study, kind: str) -> HttpResponse:
     with refusals_as_messages(request):
-        job = intake.hold_upload(study, kind, request.FILES.getlist("file"), actor=str(request.member))
+        files = request.FILES.getlist("file")
+        if kind != "ratings" and not study.is_draft:
+            require_room_to_grow(study)
+            additions.require_small_enough(sum(file.size or 0 for file in files))
+        job = intake.hold_upload(study, kind, files, actor=str(request.member))
         return redirect("check-upload", request.organization.slug, study.pk, job.pk)
     return redirect("study", request.organization.slug, study.pk)
 
@@ -59,8 +67,24 @@ def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID)
         job.save(update_fields=["arguments"])
     confirmed, is_quick = "store" in request.POST, intake.is_quick(uploads)
     context: dict[str, Any] = {"study": study, "tab": "overview", "kind": kind, "encodings": ENCODINGS}
+    is_addition = job.arguments.get("is_addition", False)
     with intake.open_job_files(job) as opened:
-        if is_quick:
+        if is_addition:
+            context |= {"tab": "changes", "is_addition": True}
+            try:
+                added = _add(request, study, kind, opened, dry_run=not confirmed)
+            except Refusal as refusal:
+                context["refusal"] = refusal
+            else:
+                if confirmed:
+                    job.delete()
+                    messages.success(request, _describe_added(study, added))
+                    return redirect("changes", request.organization.slug, study.pk)
+                context |= {
+                    "stored": vars(added),
+                    "asking": _describe_asking(study, added) if kind == "outputs" else "",
+                }
+        elif is_quick:
             try:
                 with transaction.atomic():
                     context["stored"] = stored = intake.store(study, kind, opened, actor=str(request.member))
@@ -76,12 +100,30 @@ def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID)
     refusals = (file["refusal"] for file in files if not file["upload"].dropped)
     context.setdefault("refusal", next(filter(None, refusals), None))
     # A job stores large files. Their first rows are read here, so that a bad mapping can still be mended.
-    if confirmed and not (is_quick or context["refusal"]):
+    if confirmed and not (is_quick or is_addition or context["refusal"]):
         jobs.release(job)
         return home
     shown_notes = {note for file in files for note in file["notes"]}
     context["notes"] = [note for note in context.get("stored", {}).get("notes", []) if note not in shown_notes]
     return render(request, "studies/upload.html", context | {"files": files, "roles": roles_on_offer(study, kind)})
+
+
+def _add(request: MemberRequest, study: Study, kind: str, opened: intake.Opened, *, dry_run: bool) -> additions.Added:
+    typed = QueryDict(mutable=True)
+    typed.update({name: text for name in TermsInput().fields if (text := request.POST.get(name, "").strip())})
+    terms = additions.Terms(**TermsInput.validated(TermsInput.from_form(typed)))
+    return additions.add(study, kind, opened, terms, dry_run=dry_run, actor=str(request.member))
+
+
+def _describe_asking(study: Study, added: additions.Added) -> Text:
+    at_most = study.protocol.is_leaderboard and bool(added.systems_added)
+    return describe_asking(added.judgments, added.cost, at_most=at_most)
+
+
+def _describe_added(study: Study, added: additions.Added) -> str:
+    if added.number is None:
+        return _("The study has all of that already, so nothing was added.")
+    return str(paragraph([_("The addition is stored."), _describe_asking(study, added) if added.judgments else ""]))
 
 
 def _with_posted_choices(upload: intake.Upload, form: QueryDict) -> intake.Upload:

@@ -60,6 +60,13 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
     elif protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
         yield "design.pairs", Message("No criterion compares outputs, so there are no pairs to choose. Remove it.")
     yield from _leaderboard_clashes(protocol)
+    if design.people_share and (protocol.is_leaderboard or not design.ongoing):
+        yield "design.people_share", Message("This is only for an ongoing study that is no leaderboard. Remove it.")
+    if design.ongoing and not protocol.is_leaderboard:
+        if design.sample:
+            yield "design.sample", Message("An ongoing study takes no fixed sample. Give people a share of its cases.")
+        if protocol.looks > 1:
+            yield "analysis.looks", Message("An ongoing study can be read at any time, so it takes no interim checks.")
     if design.block_size and design.block_size < protocol.unit_size:
         yield (
             "design.block_size",

@@ -58,6 +58,7 @@ class Design(Section):
     empty_outputs: Literal["show", "exclude"] = "show"
     missing_outputs: Literal["use_the_rest", "exclude_case"] = "use_the_rest"
     ongoing: bool = False
+    people_share: Number | None = Field(default=None, gt=0, le=1)
     lease_minutes: Number = Field(default=30, gt=0, le=7 * 24 * 60)
 
     @model_validator(mode="before")
@@ -162,6 +163,10 @@ class Analysis(Section):
         if (self.candidate or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
             raise ValueError(TWO_SYSTEMS)
         return self
+
+    @property
+    def has_gate(self) -> bool:
+        return bool(self.candidate or self.threshold)
 
 
 class Calibration(Section):
@@ -294,10 +299,3 @@ class Protocol(Section):
 
     def rubric_hash(self) -> str:
         return fingerprint(self.rubric())
-
-
-def wording_of(rubric: dict[str, Any], key: str) -> str:
-    """Identifies all that raters read about one criterion."""
-    return fingerprint(
-        [rubric["instructions"], [criterion for criterion in rubric["criteria"] if criterion["key"] == key]]
-    )

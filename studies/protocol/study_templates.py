@@ -17,6 +17,7 @@ class Starter:
     instructions: Message
     criterion: dict[str, Any]
     design: dict[str, Any] = field(default_factory=dict)
+    analysis: dict[str, Any] = field(default_factory=dict)
 
     def protocol(self, title: str, question: str) -> Protocol:
         """Raters read it, so it is written in the language of whoever starts the study."""
@@ -24,7 +25,7 @@ class Starter:
         if question:
             criterion |= {"question": question, "key": key_from(question, (), stem="question", number=1)}
         document = {"title": title, "instructions": self.instructions, "criteria": [criterion], "design": self.design}
-        return validate_protocol(worded(document))
+        return validate_protocol(worded(document | {"analysis": self.analysis}))
 
 
 BETTER = Message("Prefer the response that is correct. If both are, prefer the one that is more helpful and clear.")
@@ -85,12 +86,21 @@ STARTERS = {
         COMPARISON,
         {"sample": {"cases": 200}},
     ),
+    "leaderboard": Starter(
+        "trophy",
+        Message("Standing leaderboard"),
+        Message("Each new checkpoint joins with one upload, and meets only the opponents that tell the most."),
+        BETTER,
+        COMPARISON,
+        {"pairs": "leaderboard"},
+    ),
     "queue": Starter(
         "inbox",
         Message("Review queue"),
         Message("Raters pass or fail your product’s traces as they come in. It has no end, and needs no file."),
         Message("Pass a response that is correct and does what was asked. Fail one that you would not want sent."),
         {"form": "category", "key": "acceptable", "question": Message("Is the response acceptable?")},
-        {"ongoing": True, "judgments_per_unit": 1},
+        {"ongoing": True, "judgments_per_unit": 1, "min_raters": 1},
+        {"generalize_to": ["cases"]},
     ),
 }

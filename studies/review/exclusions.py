@@ -126,13 +126,15 @@ def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
         for slot in (slot for slot in slots if not slot.filled or slot.pk in answers):
             slots_by_unit[slot.unit_id].append(slot)
         restored = {(row.judgment.unit_id, str(row.judgment.order)) for row in _exclusions_under(sanction)}
+        wanted = dict(study.units.filter(pk__in=units).values_list("pk", "wanted"))
         for unit, unit_slots in slots_by_unit.items():
+            due = study.protocol.design.judgments_per_unit if wanted[unit] is None else wanted[unit]
             # Unanswered ones go first, then those that stood in for the same display order.
             spare = sorted(
                 (slot for slot in unit_slots if slot.is_replacement),
                 key=lambda slot: (slot.filled, (unit, str(slot.order)) not in restored),
             )
-            for slot in spare[: max(0, len(unit_slots) - study.protocol.design.judgments_per_unit)]:
+            for slot in spare[: max(0, len(unit_slots) - (due or 0))]:
                 if slot.filled:
                     owner = {"organization_id": study.organization_id, "study": study}
                     Displacement.objects.create(**owner, judgment_id=answers[slot.pk], author=actor)
@@ -167,7 +169,12 @@ def _impose_sanction(participant: Participant, kind: str, grounds: dict[str, Any
     study = participant.study
     reason = scrub_for_rater(study, participant.rater, grounds["reason"])
     return sanctions.impose(
-        participant.rater, kind, reason, study_id=study.pk, rubric_hash=study.rubric_hash, actor=grounds["actor"]
+        participant.rater,
+        kind,
+        reason,
+        study_id=study.pk,
+        rubric_hash=participant.qualified_rubric,
+        actor=grounds["actor"],
     )
 
 

@@ -50,7 +50,7 @@ def pause(participant: Participant, reason: Text, *, actor: str) -> Sanction:
         Sanction.Kind.PAUSE,
         scrub_for_rater(study, participant.rater, reason),
         study_id=study.pk,
-        rubric_hash=study.rubric_hash,
+        rubric_hash=participant.qualified_rubric,
         actor=actor,
     )
     participant.save()

@@ -17,6 +17,7 @@ from studies.models import Gold, Judgment, Participant, Purpose, Task
 from studies.protocol.forms.base import Label
 from studies.protocol.forms.labels import gold_names, matches
 from studies.protocol.schema import Protocol
+from studies.work.rubrics import same_but_for_corrections
 
 Stage = Participant.Stage
 
@@ -38,7 +39,9 @@ def begin(participant: Participant, now: datetime) -> None:
     """Starts their training or, if a qualification carries over, admits them to the work."""
     study = participant.study
     if study.plan.exam_gold and (
-        earlier := exams.carried_over(participant.rater, study.rubric_hash, study.protocol.exam, now)
+        earlier := exams.carried_over(
+            participant.rater, same_but_for_corrections(study.rubric_hash), study.protocol.exam, now
+        )
     ):
         admit(participant, earlier, now)
     else:

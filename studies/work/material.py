@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from datetime import datetime
+from itertools import groupby, starmap
 from operator import attrgetter
 from typing import Any
 
@@ -30,11 +31,13 @@ def frozen_layout(study: Study) -> Layout:
 
 
 def candidates_of(protocol: Protocol, case_ids: Iterable[int]) -> list[Candidate]:
-    """Returns these cases as the design takes them, each with all of its outputs."""
+    """Returns these cases as the design takes them, each with all of its outputs. It skips withdrawn cases."""
     return [
         case
         for ids in batched(case_ids, 500)
-        for case in _candidates(protocol, Case.objects.filter(pk__in=ids), Output.objects.filter(case__in=ids))
+        for case in _candidates(
+            protocol, Case.objects.filter(pk__in=ids, withdrawal=0), Output.objects.filter(case__in=ids)
+        )
     ]
 
 
@@ -58,9 +61,18 @@ def case_rows(study: Study, addition: int | None = None) -> Iterator[dict[str, A
     """Yields every case, or those of one addition."""
     for case, outputs in _cases_with_outputs(study, addition, "fields"):
         if addition in (None, case.addition):
-            shared, arrived_at = _shared_slices(case, outputs), case.arrived_at and case.arrived_at.isoformat()
-            row = {"case": case.key, "prompt": case.prompt, "materials": case.materials, "slices": shared}
-            yield row | {"addition": case.addition, "arrived_at": arrived_at, "chance": case.chance}
+            row = {"prompt": case.prompt, "materials": case.materials, "slices": _shared_slices(case, outputs)}
+            yield row | {"addition": case.addition} | _arrival(case.key, case.arrived_at, case.chance, case.priority)
+
+
+def arrival_rows(study: Study) -> Iterator[dict[str, Any]]:
+    """Yields the part of each case's row that says when and how it came."""
+    return starmap(_arrival, study.cases.values_list("key", "arrived_at", "chance", "priority").iterator(5000))
+
+
+def _arrival(key: str, arrived_at: datetime | None, chance: float | None, priority: int) -> dict[str, Any]:
+    row = {"case": key, "arrived_at": arrived_at and arrived_at.isoformat(), "chance": chance}
+    return row | {"priority": priority} if priority else row
 
 
 def output_rows(study: Study, addition: int | None = None) -> Iterator[dict[str, Any]]:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from studies.models import Study
-from studies.protocol.schema import wording_of
+from django.db.models import QuerySet
+
+from studies.models import Change, Study
+from studies.protocol.wordings import RubricVersion, worded_alike
 from studies.protocol.yaml_text import as_yaml, diff
 
 
@@ -41,9 +43,26 @@ def revisions_of(study: Study) -> list[Revision]:
 
 
 def as_asked_now(study: Study) -> dict[str, set[str]]:
-    """Returns, for each criterion, the revisions that worded it as it is now. Only their labels may be pooled."""
-    now, rows = study.protocol.rubric(), list(study.rubric_revisions.all())
-    return {
-        key: {row.rubric_hash for row in rows if wording_of(row.rubric, key) == wording_of(now, key)}
-        for key in study.protocol.keys
-    }
+    """Returns, for each criterion, the revisions that ask what it asks now. Only their labels may be pooled."""
+    rows = list(study.rubric_revisions.order_by("number"))
+    corrections = _corrections(study.changes.all()) if len(rows) > 1 else set()
+    versions = [
+        RubricVersion(row.rubric_hash, row.rubric, (before.rubric_hash, row.rubric_hash) in corrections)
+        for before, row in zip([*rows[:1], *rows], rows, strict=False)
+    ]
+    versions.append(RubricVersion(study.protocol.rubric_hash(), study.protocol.rubric(), is_correction=False))
+    return {key: worded_alike(versions, key)[-1] for key in study.protocol.keys}
+
+
+def same_but_for_corrections(rubric_hash: str) -> set[str]:
+    """Returns this hash, and those that corrections in any of the organization's studies tie to it."""
+    alike, corrections = {rubric_hash}, _corrections(Change.objects.all())
+    while further := {one for pair in corrections if alike.intersection(pair) for one in pair} - alike:
+        alike |= further
+    return alike
+
+
+def _corrections(changes: QuerySet[Change]) -> set[tuple[str, str]]:
+    """Returns the rubric's hash before and after each correction."""
+    details = changes.filter(kind=Change.Kind.AMENDMENT).values_list("details", flat=True)
+    return {(row["correction"]["before"], row["correction"]["after"]) for row in details if "correction" in row}

@@ -92,8 +92,9 @@ def slots_due(study: Study) -> int:
     """Counts all that have been written, replacements aside."""
     if study.plan.looks:
         return study.rounds.aggregate(slots=Sum("slots", default=0))["slots"]
-    referred = study.referrals.count() if study.protocol.design.sample else 0
-    return study.plan.slots + referred * study.protocol.design.judgments_per_unit
+    if not (study.protocol.design.sample or study.protocol.design.ongoing):
+        return study.plan.slots
+    return study.plan.slots + study.slots.filter(unit__referral__isnull=False, is_replacement=False).count()
 
 
 def has_rounds_to_come(study: Study) -> bool:

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from analytics.report import charts
 from analytics.report.charts import Bar, IntervalChart
 from analytics.results.answer.gap import gap_between, gap_of, vote_shares, win_chance
 from analytics.results.answer.many_systems import ranked_systems
-from analytics.results.answer.units import Units, units_of, vote_percentages
+from analytics.results.answer.units import SHARES, Units, units_of, vote_percentages
 from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import LabelShare, RankedSystem, ScoredSystem
 from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
@@ -85,14 +86,20 @@ def chart_of_groups(results: VoteResults, rows: int) -> AnswerChart:
         for entry in results.ranking
         if entry.system in kept
     ]
-    return replace(_leaderboard(results, shown), caption=Message("Chance of beating its own group’s average"))
+    return replace(_leaderboard(units_of(results), shown), caption=Message("Chance of beating its own group’s average"))
+
+
+def charts_of_ranking(ranking: list[RankedSystem]) -> list[AnswerChart]:
+    """Draws each group of systems that met, for a ranking that comes without a criterion's other results."""
+    groups = groupby(ranking, lambda entry: entry.group)
+    return [_leaderboard(SHARES, list(entries)) for _group, entries in groups]
 
 
 def whole_leaderboard(results: CriterionResults) -> AnswerChart | None:
     entries = sorted(ranked_systems(results), key=lambda entry: entry.tier or 0)
     if len(entries) < TIERS_FROM or len(entries) < len(results.best_first):
         return None
-    return replace(_leaderboard(results, entries), with_tiers=True)
+    return replace(_leaderboard(units_of(results), entries), with_tiers=True)
 
 
 def settled_wins(results: CriterionResults) -> list[tuple[str, list[str]]]:
@@ -107,11 +114,11 @@ def settled_wins(results: CriterionResults) -> list[tuple[str, list[str]]]:
 
 def _of_votes(results: VoteResults, shown: list[RankedSystem | ScoredSystem], systems: int) -> AnswerChart | None:
     if systems != 2:
-        return _leaderboard(results, shown) if shown else None
+        return _leaderboard(units_of(results), shown) if shown else None
     first, second = (entry.system for entry in shown)
     shares = vote_shares(results, first, second)
     if shares is None:
-        return _leaderboard(results, shown)
+        return _leaderboard(units_of(results), shown)
     votes = next(pair.win.n for pair in results.pairs if set(pair.systems) == {first, second})
     names: tuple[Text, ...] = (first, Message("Tie"), second)
     parts = [(name, round(share * votes), "") for name, share in zip(names, shares, strict=True)]
@@ -129,7 +136,7 @@ def _of_labels(results: LabelResults, shown: list[RankedSystem | ScoredSystem]) 
         return _of_categories(results, scored)
     levels = len(scored[0].distribution or ())
     if units.is_share or len(scored) > 2 or not 0 < levels <= MOST_LEVELS or FORMS[results.form].has_items:
-        return _leaderboard(results, shown)
+        return _leaderboard(units_of(results), shown)
     means = units.amounts(*(entry.mean.value or 0 for entry in scored if entry.mean))
     gap = gap_between(results, (scored[0].system, scored[-1].system)) if len(scored) == 2 else None
     if gap and not gap.figures:
@@ -166,13 +173,13 @@ def _segments(distribution: list[LabelShare], *, ordered: bool, rest: bool = Fal
     return charts.stacked_bar(parts, shares, ordered=ordered)
 
 
-def _leaderboard(results: CriterionResults, entries: list[RankedSystem | ScoredSystem]) -> AnswerChart:
-    units, rows = units_of(results), []
+def _leaderboard(units: Units, entries: list[RankedSystem | ScoredSystem]) -> AnswerChart:
+    rows = []
     for entry in entries:
-        if estimate := _as_chance(entry.strength) if isinstance(entry, RankedSystem) else entry.mean:
+        if estimate := as_chance(entry.strength) if isinstance(entry, RankedSystem) else entry.mean:
             rows.append((entry, estimate))
     caption: Text = Message("Chance of beating an average system")
-    if isinstance(results, LabelResults):
+    if any(isinstance(entry, ScoredSystem) for entry in entries):
         caption = units.with_direction(MEASURES.get(in_english(units.measure), units.measure or Message("Mean score")))
     board = charts.leaderboard(
         rows, share=units.is_share, levels=units.levels if len(units.levels) <= MOST_LEVELS else ()
@@ -186,6 +193,6 @@ def _style(top_two: list[float], units: Units) -> str:
     return f".{decimals}{'%' if units.is_share else 'f'}"
 
 
-def _as_chance(strength: Estimate) -> Estimate:
+def as_chance(strength: Estimate) -> Estimate:
     ends = {name: getattr(strength, name) for name in ("value", "low", "high")}
     return strength.replace(**{name: win_chance(end) for name, end in ends.items() if end is not None})

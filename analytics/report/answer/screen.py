@@ -9,6 +9,7 @@ from analytics.report.answer.question import OTHER_QUESTION_WORDS, short_questio
 from analytics.report.figures import describe_rater_count
 from analytics.results.answer.build import Answer, answer_to, main_criterion
 from analytics.results.answer.finding import Kind
+from analytics.results.answer.retired import without_retired
 from analytics.results.types.criterion import LabelResults, VoteResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.results.types.served import Served
@@ -54,6 +55,7 @@ class FirstScreen:
 
 def first_screen(results: RatingResults) -> FirstScreen | None:
     """Returns the fullest screen that keeps within the words, or else the shortest."""
+    results = without_retired(results)
     answer = answer_to(results, current=not isinstance(results, Served) or results.current)
     if answer.key not in results.criteria:
         return None

@@ -8,6 +8,7 @@ from analytics.results.answer.gap import gap_between
 from analytics.results.answer.many_systems import finding_on_many, ranked_systems
 from analytics.results.answer.next_step import Step, next_step
 from analytics.results.answer.no_comparison import NOTHING, finding_on_written, finding_without_comparison
+from analytics.results.answer.retired import without_retired
 from analytics.results.answer.units import units_of
 from analytics.results.types.answer import BriefAnswer
 from analytics.results.types.criterion import WrittenResults
@@ -28,6 +29,7 @@ class Answer:
 
 def answer_to(results: RatingResults, *, current: bool = True) -> Answer:
     """`current` says whether the results include all the evidence. Nothing ships until they do."""
+    results = without_retired(results)
     key = main_criterion(results)
     main = finding = _finding_on(results, key)
     other_winners = _other_winners(results, main)

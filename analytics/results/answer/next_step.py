@@ -5,9 +5,11 @@ from typing import Literal
 
 from analytics.results.answer.finding import Finding, Kind
 from analytics.results.types.answer import Tone
+from analytics.results.types.board import Board
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.results.types.gate import Gate, PrimaryResult
+from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, listed, plural
 
 MOST_NAMED = 2
@@ -51,12 +53,14 @@ def next_step(results: RatingResults, finding: Finding, *, one_rater: bool, trad
     """`trade_off` says that questions of equal standing have different winners."""
     if finding.kind is Kind.GUARDRAIL_FAILED:
         return _do_not_ship(finding.systems[0], "")
-    if step := _unfinished(results):
+    if step := _ongoing(results) or _unfinished(results):
         return step
     primary = results.primary if isinstance(results, StudyResults) else None
     gate = results.gate if isinstance(results, LiveResults) else None
     if gate and gate.primary and gate.status != "undecided":
         return _by_the_gate(results, gate, gate.primary.systems[0], current=current)
+    if gate and gate.thresholds and not gate.primary:
+        return _by_the_threshold(gate, current=current)
     if one_rater and finding.kind in (Kind.WINNER, Kind.CONTENDERS, Kind.ALIKE):
         return ADD_RATERS
     if primary and (step := _on_the_candidate(results, primary, finding, gate)):
@@ -76,6 +80,46 @@ def _narrow_down(contenders: tuple[str, ...]) -> Message:
     if len(contenders) <= MOST_NAMED:
         return Message("Collect more answers on {systems}.", systems=listed(contenders))
     return Message("Collect more answers on these {count}.", count=len(contenders))
+
+
+def _ongoing(results: RatingResults) -> Step | None:
+    """Returns the step for a leaderboard or a review queue, which never end and ship nothing by themselves."""
+    if not isinstance(results, LiveResults):
+        return None
+    if results.board:
+        return _on_the_board(results.board)
+    if not any(criterion.trend for criterion in results.compared.values()):
+        return None
+    read_them = Message("Read the cases that failed.")
+    if any(row.status == "failed" for row in results.thresholds):
+        return Step(read_them, Message("It misses the threshold."), Message("Misses its threshold"), "bad", "cases")
+    if any(fall.is_recent for criterion in results.compared.values() for fall in criterion.falls):
+        return Step(read_them, Message("Quality fell in the last week."), Message("Quality fell"), "bad", "cases")
+    if results.primary or any(criterion.differences for criterion in results.compared.values()):
+        return None
+    return Step(Message("Keep reviewing."), Message("No recent fall is found."), Message("No fall found"), "info")
+
+
+def _on_the_board(board: Board) -> Step:
+    if placing := board.named("placing"):
+        names = listed(placing) if len(placing) <= MOST_NAMED else counted(len(placing), "system")
+        reason = Message("Still being placed: {systems}.", systems=names)
+        return Step(Message("Keep rating."), reason, Message("Placing"), "info")
+    reason = plural("{count} entrant has been tried.", "{count} entrants have been tried.", board.entrants)
+    return Step(Message("Add the next system."), reason, Message("All placed"), "info")
+
+
+def _by_the_threshold(gate: Gate, *, current: bool) -> Step:
+    failing = [row.system for row in gate.thresholds if row.status == "failed"]
+    names = failing or [row.system for row in gate.thresholds]
+    systems = listed(names) if len(names) <= MOST_NAMED else counted(len(names), "system")
+    if gate.status == "fail":
+        return _do_not_ship(systems, Message("It misses the threshold."))
+    if gate.status == "undecided":
+        return _not_yet(systems, Message("It is not shown to meet the threshold."))
+    if not current:
+        return _not_yet(systems, Message("The newest answers are still being counted."))
+    return Step(Message("Ship {system}.", system=systems), Message("It meets the threshold."), Message("Ship"), "good")
 
 
 def _unfinished(results: RatingResults) -> Step | None:
@@ -133,9 +177,9 @@ def _supports(results: RatingResults, candidate: str) -> bool:
     return is_ahead and all(guardrail.status == "met" for guardrail in results.guardrails)
 
 
-def _do_not_ship(candidate: str, reason: Text) -> Step:
+def _do_not_ship(candidate: Text, reason: Text) -> Step:
     return Step(Message("Do not ship {system}.", system=candidate), reason, DO_NOT_SHIP, "bad")
 
 
-def _not_yet(candidate: str, reason: Text) -> Step:
+def _not_yet(candidate: Text, reason: Text) -> Step:
     return Step(Message("Do not ship {system} yet.", system=candidate), reason, UNDECIDED, "warn")

@@ -1,6 +1,7 @@
 """The pairs whose gate rests on a choice that the team made after the leaderboard opened."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import permutations
 
 from analytics.results.board.gate import Field, rule_on_pair
@@ -10,12 +11,12 @@ from analytics.results.study.answers import Source
 from analytics.results.study.conduct import standing_exclusions
 from analytics.results.study.decision import criteria_to_decide
 from analytics.results.study.forms import options_for
+from analytics.results.study.gate import RESTS_ON_WITHDRAWAL
 from analytics.results.study.options import options_of
 from analytics.results.types.board import ContestedPair
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.gate import GateStatus
 from analytics.stats import confidence
-from dataclasses import replace
 from juryroom.core.messages import Message
 from studies.protocol.schema import Protocol
 
@@ -55,6 +56,8 @@ def _other_readings(source: Source) -> Iterator[Reading]:
         yield AMENDED, frozen, _fields(source, frozen, "raw")
     if not all(row["declared"] for row in standing_exclusions(dossier)):
         yield EXCLUDED, protocol, _fields(source, protocol, "with_excluded")
+    if dossier.withdrawals:
+        yield RESTS_ON_WITHDRAWAL, protocol, _fields(source, protocol, "with_withdrawn")
     if source.adjudications:
         yield ADJUDICATED, protocol, _fields(source, protocol, "adjudicated")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from analytics.results.board.active import ranking_without
+from analytics.results.answer.retired import ranking_without
 from analytics.results.board.contested import contested_pairs
 from analytics.results.board.history import history_of_board
 from analytics.results.criterion.options import Options
@@ -10,7 +10,7 @@ from analytics.results.study.answers import Source
 from analytics.results.types.board import Board, BoardStatus, BoardSystem
 from analytics.results.types.criterion import CriterionResults, VoteResults
 from analytics.results.types.entrants import Entrant
-from studies.formats.entrants import retired_systems, withdrawn_systems
+from studies.formats.leavers import retired_systems, withdrawn_systems
 
 
 def describe_board(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from analytics.results.board.active import ranking_without
+from analytics.results.answer.retired import ranking_without
 from analytics.results.criterion.comparison import compare
 from analytics.results.criterion.describe import read_answers
 from analytics.results.criterion.options import Options
@@ -13,7 +13,7 @@ from analytics.results.types.board import BoardStep, PastStanding
 from analytics.results.types.comparison import VoteComparison
 from analytics.results.types.criterion import VoteResults
 from studies.formats.dossier import Row
-from studies.formats.entrants import retired_systems
+from studies.formats.leavers import retired_systems
 
 # Each step is a fit, so a long history is thinned to this many.
 MOST_STEPS = 12

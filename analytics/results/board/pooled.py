@@ -45,7 +45,9 @@ def pooled_board(members: Sequence[Member], protocol: Protocol) -> SeriesBoard |
     if len(studies) < 2:
         return None
     analysis = protocol.analysis
-    options = Options(running=True, drop_ties=analysis.ties == "drop", fixed_panel="raters" not in analysis.generalize_to)
+    options = Options(
+        running=True, drop_ties=analysis.ties == "drop", fixed_panel="raters" not in analysis.generalize_to
+    )
     table = Cases(cluster=clusters).applied_to(replace(rating_table(batches), are_votes=True))
     with confidence.using(level=analysis.confidence):
         comparison, _, caveats = compare_in_full(table, SCALE, options)

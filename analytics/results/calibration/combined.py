@@ -11,7 +11,7 @@ from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.options import Options
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import Combined, CombinedEstimate
-from analytics.stats.arrays import Codes, Floats, Mask, ratio, sum_by
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumber, sum_by
 from analytics.stats.powered import FEWEST_CASES, powered_mean
 
 MOST_ESTIMATES = 45
@@ -28,8 +28,7 @@ def describe_combined(
     sampled, usable = panel.judged > 0, usable & judge.answered
     if not ((usable & sampled).any() and (usable & ~sampled).any()):
         return None
-    everything = judge.asked | sampled
-    design = Design(panel, everything, panel.stratum, panel.weights(everything), with_referrals=about.uses_referrals)
+    design = design_for(panel, judge, about)
     estimates = []
     for target, label, numbers, guesses in _quantities(panel, judge, focus):
         units = np.flatnonzero(target.units & (design.weight > 0))
@@ -57,6 +56,17 @@ def describe_combined(
     return Combined(estimates=estimates[:MOST_ESTIMATES], referred_used=referred_used) if estimates else None
 
 
+def design_for(panel: Panel, judge: Judge, about: About) -> "Design":
+    """Where cases keep arriving, people's sample and the judge's doubts are worked through day by day."""
+    everything, arrivals = judge.asked | (panel.judged > 0), panel.known.arrivals
+    stratum, weight, rounds = panel.stratum, panel.weights(everything), np.zeros_like(panel.stratum)
+    if arrivals:
+        place = arrivals.places(panel.cases)[panel.case]
+        rounds = renumber(arrivals.stratum[place])
+        stratum, weight = renumber(stratum, rounds), weight * np.nan_to_num(1 / arrivals.chance[place])
+    return Design(panel, everything, stratum, weight, rounds if about.uses_referrals else None)
+
+
 @dataclass(frozen=True)
 class _Means:
     people: Estimate
@@ -68,17 +78,20 @@ class _Means:
 class Design:
     """Each unit's weight among `everything`, and its chance of having people's answers."""
 
-    def __init__(self, panel: Panel, everything: Mask, stratum: Codes, weight: Floats, *, with_referrals: bool) -> None:
-        """Within a `stratum`, people's units are a random sample."""
+    def __init__(self, panel: Panel, everything: Mask, stratum: Codes, weight: Floats, rounds: Codes | None) -> None:
+        """Within a `stratum`, people's units are a random sample, and within one of `rounds`, so are the doubts that
+        they have got to. With no `rounds`, the referred answers are not used.
+        """
         sampled = (panel.judged > 0) & everything
         self.in_sample = np.nan_to_num(ratio(np.bincount(stratum, sampled), np.bincount(stratum, everything)))[stratum]
         self.panel, self.weight = panel, weight * (self.in_sample > 0)
         self.rows, self.chance, self.sent = panel.people, self.in_sample, None
-        if with_referrals and len(panel.referred.unit):
+        if rounds is not None and len(panel.referred.unit):
             self.sent, beyond = panel.doubted, panel.doubted & everything & ~sampled
             extra = panel.referred.where(beyond[panel.referred.unit])
             self.rows = Rows(**{name: np.r_[column, getattr(extra, name)] for name, column in vars(self.rows).items()})
-            done = len(np.unique(extra.unit)) / max(1, int(beyond.sum()))
+            answered = np.bincount(extra.unit, minlength=panel.units) > 0
+            done = (np.bincount(rounds, answered) / np.maximum(np.bincount(rounds, beyond), 1))[rounds]
             self.chance = self.in_sample + (1 - self.in_sample) * done * self.sent
 
     def means(

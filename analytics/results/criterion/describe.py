@@ -42,6 +42,7 @@ class Evidence:
     adjudicated: RatingTable | None = None
     with_excluded: RatingTable | None = None
     with_overrun: RatingTable | None = None
+    with_withdrawn: RatingTable | None = None
 
 
 def read_answers(table: RatingTable, options: Options) -> tuple[Answers, list[Caveat]]:
@@ -131,6 +132,7 @@ def _compare_variants(
     # One adjudicator's rulings say nothing about other raters, so the panel is then taken as fixed.
     for name, table, variant_options in (
         ("with_excluded", evidence.with_excluded, options),
+        ("with_withdrawn", evidence.with_withdrawn, options),
         ("with_overrun", evidence.with_overrun, options),
         ("with_adjudication", evidence.adjudicated, replace(options, fixed_panel=True)),
     ):

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from analytics.results.criterion.arrivals import Arrivals
 from analytics.results.table import RatingTable
 from analytics.stats import confidence
 from analytics.stats.arrays import Codes, Floats
+from analytics.stats.means import weighted
 from analytics.stats.votes import Votes
 from studies.formats.turns import first_turn_of
 
@@ -46,12 +48,23 @@ class Cases:
     stratum: Mapping[str, str] = field(default_factory=dict)
     available: Mapping[str, int] = field(default_factory=dict)  # The cases that each stratum stands for.
     slices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By field.
+    arrivals: Arrivals | None = None  # If the study is ongoing, or has changed.
 
     def applied_to(self, table: RatingTable) -> RatingTable:
-        """Gives the table's rows the clusters and the weights of their cases."""
+        """Gives the table's rows the clusters and the weights of their cases.
+
+        Cases of unknown chance are left out, unless there are no others.
+        """
+        if self.arrivals and (is_known := self.arrivals.is_known[self.arrivals.places(table.cases)][table.case]).any():
+            table = table.where(is_known)
         if self.cluster or has_turns(table):
             table = replace(table, larger_cluster=self._clusters(table.cases)[table.case])
-        return replace(table, weight=self._weights(table)) if len(self.available) > 1 and len(table.case) else table
+        weight = self._weights(table) if len(self.available) > 1 and len(table.case) else None
+        if self.arrivals and not self.arrivals.are_alike and len(table.case):
+            places = self.arrivals.places(table.cases)[table.case]
+            weight = weighted(self.arrivals.weights(places)[places], weight)
+            weight = weight / weight.mean()
+        return table if weight is None else replace(table, weight=weight)
 
     def cluster_of(self, case: str) -> str:
         """Returns the declared cluster, or else the case together with its other turns."""

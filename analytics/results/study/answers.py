@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from analytics.results.criterion.arrivals import Arrivals
 from analytics.results.criterion.describe import Evidence
 from analytics.results.study.schedule import Footing, Schedule
 from analytics.results.table import Coded, RatingTable, in_batches, rating_table
 from analytics.stats.arrays import Codes, Mask, per_group, renumber
 from juryroom.core.fingerprint import fingerprint
 from studies.formats import judged
-from studies.formats.dossier import Dossier, Row
+from studies.formats.dossier import ARRIVALS, Dossier, Row
 from studies.protocol.forms.base import STATES, WHOLE, Criterion, Label, Materials
 from studies.protocol.forms.labels import answers_in
 
@@ -61,6 +62,14 @@ class Source:
     def adjudications(self) -> list[Row]:
         return list(self.dossier.rows("adjudications"))
 
+    @cached_property
+    def arrivals(self) -> Arrivals | None:
+        """How the cases came, if the study is ongoing or has changed."""
+        dossier = self.dossier
+        if self.name == LIVE and dossier.study["opened_at"] and (dossier.protocol.design.ongoing or dossier.changes):
+            return Arrivals(dossier.rows(ARRIVALS), dossier.withdrawn_cases)
+        return None
+
     def gather(self, criterion: Criterion, revisions: Collection[str] = ()) -> Gathered:
         """Returns the answers that were given under these revisions of the rubric, or else under its wording now."""
         lowest = criterion.lowest_worth(self.checklists.values())
@@ -70,8 +79,9 @@ class Source:
             batches = in_batches(_fields_of(criterion), self._split_into_parts(criterion, ratings))
             return Gathered(Evidence(_build_table(criterion, batches)[0]), lowest=lowest)
 
-        def table(keep: Mask, rulings: Rulings) -> tuple[RatingTable, int]:
-            return _build_table(criterion, self._columns(criterion, np.flatnonzero(keep), rulings))
+        def table(keep: Mask, rulings: Rulings, *, with_withdrawn: bool = False) -> tuple[RatingTable, int]:
+            left_out = set() if with_withdrawn else self.dossier.withdrawn_systems
+            return _build_table(criterion, self._columns(criterion, np.flatnonzero(keep), rulings, left_out))
 
         judgments, revisions = self.dossier.judgments, revisions or self.dossier.wordings(criterion.key)[-1]
         asked = judgments.each(lambda pattern: pattern.rubric_revision in revisions)
@@ -80,11 +90,16 @@ class Source:
         with_excluded = asked & judgments.counted(with_excluded=True) & in_time
         counting, rulings = with_overrun & in_time, self._rulings(criterion, revisions)
         raw, repeats = table(counting, {})
+        with_withdrawn = None
+        if self.dossier.withdrawals:
+            before = asked & judgments.without_flag("withdrawn").counted() & in_time
+            with_withdrawn = table(before, {}, with_withdrawn=True)[0]
         tables = Evidence(
             raw,
             adjudicated=table(counting, rulings)[0] if rulings else None,
             with_excluded=table(with_excluded, {})[0] if (with_excluded & ~counting).any() else None,
             with_overrun=table(with_overrun, {})[0] if (with_overrun & ~counting).any() else None,
+            with_withdrawn=with_withdrawn if with_withdrawn and len(with_withdrawn.case) > len(raw.case) else None,
         )
         states = Counter[str]()
         for code, times in enumerate(np.bincount(judgments.pattern[counting]).tolist()):
@@ -92,8 +107,10 @@ class Source:
             states[label if label in STATES else "answered"] += times
         return Gathered(tables, states, len(np.unique(judgments.unit[counting])), repeats, lowest)
 
-    def _columns(self, criterion: Criterion, chosen: Codes, rulings: Rulings) -> Iterator[dict[str, object]]:
-        """Yields the table's columns for the chosen judgments, as one batch.
+    def _columns(
+        self, criterion: Criterion, chosen: Codes, rulings: Rulings, left_out: Collection[str]
+    ) -> Iterator[dict[str, object]]:
+        """Yields the table's columns for the chosen judgments, as one batch, without the systems `left_out`.
 
         Judgments of one pattern give the same rows, unless a ruling or their case's checklist sets them apart. So the
         rows are worked out for one example of each kind, and copied for the others.
@@ -111,7 +128,8 @@ class Source:
             # Its lengths are the outputs' places, by which each judgment's own are looked up below.
             blanks = {"rater": "", "seconds": 0, "lengths": range(5)}
             judgment = vars(judgments.patterns[judgments.pattern[example]]) | where | blanks
-            rows_by_kind.append(list(self._split_into_parts(criterion, _rows_of(judgment, criterion, rulings))))
+            rows = judged.without_systems(_rows_of(judgment, criterion, rulings), _fields_of(criterion), left_out)
+            rows_by_kind.append(list(self._split_into_parts(criterion, rows)))
         sizes = np.array(list(map(len, rows_by_kind)))
         if not sizes.any():
             return
@@ -159,7 +177,8 @@ class Source:
         judgments, revisions = self.dossier.judgments, self.dossier.wordings(criterion.key)[-1]
         keep = judgments.each(lambda pattern: pattern.rubric_revision in revisions and "referred" in pattern.flags)
         keep &= judgments.counted(with_referred=True)
-        return _build_table(criterion, self._columns(criterion, np.flatnonzero(keep), {}))[0].for_criterion(WHOLE)
+        columns = self._columns(criterion, np.flatnonzero(keep), {}, self.dossier.withdrawn_systems)
+        return _build_table(criterion, columns)[0].for_criterion(WHOLE)
 
     def _split_into_parts(self, criterion: Criterion, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         """Names each row's part in place of its criterion. A checklist's or an outcome's label becomes several rows."""

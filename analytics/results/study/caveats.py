@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
+
+from analytics.results.criterion.arrivals import Arrivals
 from analytics.results.criterion.options import Cases
 from analytics.results.study.conduct import Tally, standing_exclusions
-from analytics.results.study.schedule import adjudication_to_come
+from analytics.results.study.schedule import adjudication_to_come, was_in_sight
+from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.raters import LiveRaterResults
@@ -13,7 +17,7 @@ from juryroom.core.counts import counted
 from juryroom.core.messages import Day, Message, Text, listed, paragraph, plural
 from studies.content.blinding_rules import MASK
 from studies.design.sampling import NO_VALUE
-from studies.formats.dossier import Dossier
+from studies.formats.dossier import Dossier, Row
 
 PEOPLE = {
     "internal": Message("colleagues"),
@@ -59,6 +63,18 @@ def imported_caveats(dossier: Dossier, known: Cases, on_sources: list[Caveat]) -
     return caveats
 
 
+def arrival_caveats(table: RatingTable, arrivals: Arrivals) -> Iterator[Caveat]:
+    judged = np.unique(arrivals.places(table.cases)[table.case])
+    if unknown := int((~arrivals.is_known[judged]).sum()):
+        message = Message("The chance of being chosen is unknown for {cases}, so the estimates leave those out.")
+        if unknown == len(judged):
+            message = Message("The chance of being chosen is unknown for all {cases}, so they stand for no others.")
+        yield Caveat(code="unknown_chance", message=message.format(cases=counted(unknown, "case")))
+    if not arrivals.represented(judged)[judged].all():
+        message = Message("For some days, only the more urgent cases are judged yet. Those may not be typical.")
+        yield Caveat(code="urgent_only", message=message)
+
+
 def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
     """Says where labels on these cases went into tuning a judge or training a model."""
     earliest = {(use["own"], use["purpose"], use["artifact"]): use for use in reversed(dossier.study["uses"])}
@@ -87,12 +103,17 @@ def _status_caveats(dossier: Dossier) -> Notes:
         yield "simulated_raters", Message("Simulated raters gave these answers, or some of them. They are not people.")
     if study["pilot_round"]:
         yield "pilot", Message("This is a pilot. Its labels are development data, and confirm nothing.")
-    if seen := [row for row in dossier.amendments if row["judgments"] and not row["sealed"]]:
+    if seen := [row for row in dossier.amendments if was_in_sight(row) and not _only_corrects(dossier, row)]:
         amendments = plural("{count} amendment", "{count} amendments", len(seen))
         yield "amended", Message("The protocol had {amendments} after results could be seen.", amendments=amendments)
     if study["unsealed"]:
         when, reason = Day(study["unsealed"]["at"]), study["unsealed"]["reason"]
         yield "unsealed", Message("The study was unsealed early, on {day}: “{reason}”", day=when, reason=reason)
+
+
+def _only_corrects(dossier: Dossier, amendment: Row) -> bool:
+    keys = {change["key"].partition(".")[0] for change in amendment["changes"]}
+    return amendment["protocol_hash"] in dossier.corrections and keys <= {"instructions", "criteria"}
 
 
 def _rater_caveats(dossier: Dossier, tally: Tally) -> Notes:
@@ -130,7 +151,8 @@ def _coverage_caveats(dossier: Dossier, tally: Tally, conduct: ConductedStudy) -
         )
         yield "referred", message
     if (owed := study["judgments_owed"] - study["referred_owed"]) and not plan.looks:
-        share = Message("{done:,} of {judgments}", done=plan.slots - owed, judgments=counted(plan.slots, "judgment"))
+        wanted = plan.judgments_wanted + sum(row.get("to_come", 0) for row in study.get("entrants", ()))
+        share = Message("{done:,} of {judgments}", done=wanted - owed, judgments=counted(wanted, "judgment"))
         if study["state"] == "closed":
             yield "incomplete", Message("The study was closed with {share}.", share=share)
         else:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 
 from analytics.results.criterion.raters import GoldRecord
+from analytics.results.study.changes import describe_changes
 from analytics.results.study.gold_items import item_records
 from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.results.types.conduct import (
@@ -90,7 +91,13 @@ def describe_conduct(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, st
         **vars(describe_declared(protocol)),
         raters=[RaterPopulation(population=name, raters=count) for name, count in sorted(populations.items())],
         strata=[JudgedStratum(**vars(stratum), judged=judged_cases[stratum.stratum]) for stratum in plan.strata],
-        amendments=[ProtocolAmendment.model_validate(row, extra="ignore") for row in dossier.amendments],
+        amendments=[
+            ProtocolAmendment.model_validate(
+                row | {"correction": row["protocol_hash"] in dossier.corrections}, extra="ignore"
+            )
+            for row in dossier.amendments
+        ],
+        changes=describe_changes(dossier),
         exclusions=[
             ExclusionGrounds(rule=rule, declared=declared, reason=reason, judgments=count)
             for (rule, declared, reason), count in grounds.most_common(100)

@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from analytics.results.answer.build import brief_answer
+from analytics.results.board.describe import describe_board
 from analytics.results.calibration.describe import with_judges
-from analytics.results.criterion.describe import Described
+from analytics.results.calibration.machines import Machines
+from analytics.results.criterion.describe import Described, read_answers
 from analytics.results.criterion.options import Options, Progress, ignore_progress
 from analytics.results.criterion.raters import describe_raters
 from analytics.results.from_ratings import describe_sources, merge_caveats, unit_rows
 from analytics.results.study import caveats
 from analytics.results.study.answers import IMPORTED, LIVE, Source
+from analytics.results.study.changes import change_caveats, material_has_changed, original_material
 from analytics.results.study.conduct import Tally, describe_conduct, describe_declared, standing_exclusions
+from analytics.results.study.corrections import correction_caveats
 from analytics.results.study.decision import guardrail_caveats, judge_guardrails, judge_primary
 from analytics.results.study.entrants import describe_entrants
 from analytics.results.study.forms import count_written_answers, describe_form, options_for
@@ -20,11 +24,14 @@ from analytics.results.study.gold_items import drift_rule
 from analytics.results.study.judges import StudyJudges
 from analytics.results.study.options import options_of
 from analytics.results.study.quality import describe_quality
+from analytics.results.study.quality_stream import streams_of
 from analytics.results.study.schedule import Schedule
+from analytics.results.study.threshold import judge_threshold
+from analytics.results.study.trend import describe_trend
 from analytics.results.table import RatingTable, in_batches, rating_table
 from analytics.results.types.base import Caveat
 from analytics.results.types.conduct import DeclaredStudy
-from analytics.results.types.criterion import AnyCriterionResults, EarlierRevision, WrittenResults
+from analytics.results.types.criterion import AnyCriterionResults, CriterionResults, EarlierRevision, WrittenResults
 from analytics.results.types.document import AsPreregistered, LiveResults, PreregisteredCriterion, StudyResults
 from analytics.results.types.gate import Gate, StudyHeadline
 from analytics.results.types.raters import LiveRaterResults, RaterResults
@@ -86,7 +93,9 @@ def _results_of_source(
         for key, criterion in protocol.by_key.items()
     }
     reported = {key: results.sensitivity[0] for key, results in compared.items()}
-    guardrails = judge_guardrails(protocol, reported)
+    guardrails, gate = judge_guardrails(protocol, reported), gate_of(dossier) if is_live else None
+    is_opened = is_live and bool(dossier.study["opened_at"])
+    thresholds, on_thresholds = judge_threshold(source, protocol) if is_opened else ([], [])
     study, raters, on_conduct = (
         _live_provenance(dossier, options) if is_live else _imported_provenance(dossier, options)
     )
@@ -97,6 +106,8 @@ def _results_of_source(
         raters=raters,
         caveats=[
             *(schedule.caveats() if is_live else []),
+            *(change_caveats(dossier, gate) if is_opened else []),
+            *on_thresholds,
             *merge_caveats([*on_conduct, *caveats.use_caveats(dossier)], described),
             *guardrail_caveats(guardrails, compared),
             *on_sources,
@@ -107,27 +118,40 @@ def _results_of_source(
         study=study,
     )
     if is_live:
-        gate = gate_of(dossier)
-        headline = _headline(criteria[protocol.primary], gate)
-        results = LiveResults(**vars(results), sequence=schedule.sequence(), gate=gate, headline=headline)
-        results = results.replace(entrants=describe_entrants(dossier, criteria[protocol.primary]))
+        entrants = describe_entrants(dossier, criteria[protocol.primary])
+        results = LiveResults(
+            **vars(results),
+            sequence=schedule.sequence(),
+            gate=gate,
+            headline=_headline(criteria[protocol.primary], gate),
+            entrants=entrants,
+            board=describe_board(source, options, compared, entrants),
+            thresholds=thresholds,
+        )
     return results.model_copy(update={"brief": brief_answer(results)})
 
 
 def _headline(primary: AnyCriterionResults, gate: Gate | None) -> StudyHeadline:
     """Returns the study's line in a history: the gate's, once that has weighed the evidence, or the verdict."""
     verdict, lead = primary.verdict, None if isinstance(primary, WrittenResults) else primary.candidate_lead
-    if gate and gate.lead:
+    if gate and (gate.lead or gate.thresholds):
         verdict, lead = gate.reason, gate.lead
     status = gate.status if gate else None
     return StudyHeadline(verdict=verdict, judgments=primary.counts.judgments, lead=lead, gate=status)
 
 
 def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | None:
-    """Returns the findings under the frozen claim and analysis, if those or the rubric were amended."""
-    frozen = source.dossier.protocols[0]
-    if _what_findings_rest_on(frozen) == _what_findings_rest_on(source.dossier.protocol):
+    """Returns the findings under the frozen claim and analysis, if those, the rubric or the material have changed."""
+    dossier, frozen = source.dossier, source.dossier.protocols[0]
+    on_original = (
+        source.name == LIVE and bool(frozen.claim or frozen.analysis.candidate) and material_has_changed(dossier)
+    )
+    is_reworded = any(dossier.as_frozen(key) != dossier.wordings(key)[-1] for key in frozen.keys)
+    if not (on_original or is_reworded or _what_findings_rest_on(frozen) != _what_findings_rest_on(dossier.protocol)):
         return None
+    if on_original:
+        original, footing = original_material(dossier)
+        source = Source(original, LIVE, footing)
     criteria, reported = {}, {}
     with confidence.using(level=frozen.analysis.confidence):
         options = replace(options_of(source, frozen, progress), with_robustness=False)
@@ -143,24 +167,34 @@ def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | N
         criteria=criteria,
         primary=judge_primary(frozen, reported),
         guardrails=judge_guardrails(frozen, reported),
+        on_original_material=on_original,
     )
 
 
 def _what_findings_rest_on(protocol: Protocol) -> tuple[str, ...]:
-    return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis), protocol.rubric_hash()
+    return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis)
 
 
 def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJudges, options: Options) -> Described:
     """Returns one criterion's results, with its judges and with the answers under its earlier wordings."""
     gathered = source.gather(criterion)
-    raw = gathered.tables.raw
+    raw, machines, own_options = (
+        gathered.tables.raw,
+        judges.on(criterion, source),
+        options_for(criterion, gathered, options),
+    )
     results, on_results = with_judges(
         describe_form(criterion, gathered, options),
         raw.for_criterion(WHOLE),
-        judges.on(criterion, source),
-        options_for(criterion, gathered, options),
+        machines,
+        own_options,
         raw.where(raw.is_named("criterion")) if criterion.has_items else None,
     )
+    if source.name == LIVE:
+        on_results = [*on_results, *correction_caveats(source, criterion, options.cases)]
+    if source.arrivals:
+        results, on_arrivals = _over_time(results, source, criterion, raw.for_criterion(WHOLE), machines, own_options)
+        on_results += on_arrivals
     earlier = list(_earlier_revisions(source, criterion, options)) if source.name == LIVE else []
     if not earlier:
         return results, on_results
@@ -169,6 +203,26 @@ def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJud
         "The rubric was reworded, so the {judgments} from before that are reported apart.", judgments=apart
     )
     return results.replace(earlier_revisions=earlier), [*on_results, Caveat(code="reworded", message=message)]
+
+
+def _over_time(
+    results: CriterionResults,
+    source: Source,
+    criterion: Criterion,
+    raw: RatingTable,
+    machines: Machines,
+    options: Options,
+) -> Described:
+    """Adds an ongoing study's trend and falls, and says how the way in which cases were chosen is allowed for."""
+    protocol, arrivals = source.dossier.protocol, source.arrivals
+    assert arrivals
+    fields = {}
+    if protocol.design.ongoing and not protocol.is_leaderboard:
+        fields = describe_trend(raw, machines, options, arrivals)
+        if criterion.key in (protocol.primary, protocol.threshold_key):
+            streams = streams_of(criterion, read_answers(raw, options)[0], arrivals)
+            fields["falls"] = [fall for stream in streams for fall in stream.falls(protocol.design.judgments_per_unit)]
+    return results.model_copy(update=fields), list(caveats.arrival_caveats(raw, arrivals))
 
 
 def _earlier_revisions(source: Source, criterion: Criterion, options: Options) -> Iterator[EarlierRevision]:

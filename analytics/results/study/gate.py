@@ -5,10 +5,12 @@ from dataclasses import replace
 from analytics.results.criterion.describe import read_answers
 from analytics.results.study import decision
 from analytics.results.study.answers import LIVE, Source
+from analytics.results.study.changes import describe_earlier, replaced_answer
 from analytics.results.study.conduct import standing_exclusions
 from analytics.results.study.forms import options_for
 from analytics.results.study.options import options_of
 from analytics.results.study.schedule import NO_LOOK, Footing, Schedule
+from analytics.results.study.threshold import judge_threshold, with_thresholds
 from analytics.results.types.gate import Gate
 from analytics.stats import confidence
 from juryroom.core.messages import Message, paragraph
@@ -21,6 +23,8 @@ UNDECLARED_EXCLUSIONS = Message(
 DECLARED_EXCLUSIONS = Message(
     "This answer rests on exclusions under a rule that the protocol declared. With those judgments it would differ."
 )
+RESTS_ON_WITHDRAWAL = Message("The answer rests on a withdrawal, so the release gate is undecided.")
+MOST_EARLIER = 20
 ADJUDICATION_DIFFERS = Message(
     "The raters' own answers and the reviewer's final ones lead to different answers, so the release gate is undecided."
 )
@@ -51,24 +55,41 @@ def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[s
 
 
 def _without_exclusions(dossier: Dossier) -> Dossier:
-    patterns = [
-        replace(pattern, flags=[flag for flag in pattern.flags if flag != "excluded"])
-        for pattern in dossier.judgments.patterns
-    ]
-    judgments = replace(dossier.judgments, patterns=patterns)
+    judgments = dossier.judgments.without_flag("excluded")
     return replace(dossier, read_judgments=lambda: judgments)
 
 
+def _ruling(dossier: Dossier, footing: Footing, variant: str) -> Gate:
+    """Rules on the candidate and the threshold, whichever the protocol was frozen with."""
+    frozen = dossier.protocols[0]
+    gate = (
+        decision.rule_on_candidate(frozen, _glances(dossier, footing, variant)) if frozen.analysis.candidate else None
+    )
+    if gate and not frozen.threshold_key:
+        return gate
+    with confidence.using(level=frozen.analysis.confidence):
+        revisions = dossier.as_frozen(frozen.threshold_key or "")
+        return with_thresholds(gate, judge_threshold(Source(dossier, LIVE, footing), frozen, revisions, variant)[0])
+
+
 def gate_of(dossier: Dossier) -> Gate | None:
-    """Returns whether the candidate may ship. It stays undecided if exclusions or adjudication put that in doubt."""
-    frozen, schedule = dossier.protocols[0], Schedule(dossier)
-    if not frozen.analysis.candidate:
+    """Returns whether the candidate may ship. A leaderboard has a gate for each pair instead: see `board/gate.py`."""
+    frozen = dossier.protocols[0]
+    if not frozen.analysis.has_gate or frozen.is_leaderboard:
         return None
+    gate = _present_gate(dossier).replace(earlier=dossier.study.get("earlier_gates", [])[-MOST_EARLIER:])
+    earlier = replaced_answer(gate)
+    return gate.replace(reason=paragraph([gate.reason, describe_earlier(earlier)])) if earlier else gate
+
+
+def _present_gate(dossier: Dossier) -> Gate:
+    """It stays undecided if exclusions, a withdrawal or adjudication put its answer in doubt."""
+    schedule = Schedule(dossier)
     if reason := schedule.why_the_gate_waits():
         return Gate(status="undecided", final=reason is NO_LOOK, reason=reason)
 
-    def gate_on(variant: str) -> Gate:
-        return decision.rule_on_candidate(frozen, _glances(dossier, schedule.of_results(), variant))
+    def gate_on(variant: str, evidence: Dossier = dossier) -> Gate:
+        return _ruling(evidence, schedule.of_results(), variant)
 
     gate = gate_on("raw")
     reasons, doubts = [gate.reason], []
@@ -87,9 +108,15 @@ def gate_of(dossier: Dossier) -> Gate | None:
         reasons.append(Message("With the reviewer's final answers: {reason}", reason=adjudicated.reason))
     elif not doubts and any(dossier.rows("adjudications")) and not all(row["declared"] for row in exclusions):
         # To exclude an item's judgments also takes its final answer out.
-        glances = _glances(_without_exclusions(dossier), schedule.of_results(), "adjudicated")
-        if gate.status not in ("undecided", decision.rule_on_candidate(frozen, glances).status):
+        unexcluded = gate_on("adjudicated", _without_exclusions(dossier))
+        if gate.status not in ("undecided", unexcluded.status):
             doubts.append(UNDECLARED_EXCLUSIONS)
+    if dossier.withdrawals and gate.status != "undecided":
+        # A withdrawal and an exclusion may each be harmless alone, and turn the answer together.
+        wider = [dossier] if all(row["declared"] for row in exclusions) else [dossier, _without_exclusions(dossier)]
+        if any(gate_on("with_withdrawn", evidence).status != gate.status for evidence in wider):
+            doubts.insert(0, RESTS_ON_WITHDRAWAL)
     if doubts:
-        return gate.replace(status="undecided", outcome="go_on", reason=paragraph([*doubts, *reasons]))
-    return gate.replace(reason=paragraph(reasons))
+        gate = gate.replace(status="undecided", outcome="go_on")
+    is_final = gate.status != "undecided" or not schedule.is_provisional
+    return gate.replace(final=is_final, reason=paragraph([*doubts, *reasons]))

@@ -81,6 +81,8 @@ class StudyJudges:
         """Yields a table of their votes and one of their labels, of those that there are."""
         by_width = defaultdict(list)
         labels = (row for row in self.dossier.rows("judge_labels") if row["judge"] in names) if names else ()
+        cases, systems = self.dossier.withdrawn_cases, self.dossier.withdrawn_systems
+        labels = (row for row in labels if row["case"] not in cases and systems.isdisjoint(row["systems"]))
         for row in chain(self._rows_from_runs(criterion, labels), self._imported_rows(criterion)):
             by_width[len(row)].append(row)
         for fields in (VOTE_FIELDS, LABEL_FIELDS):

@@ -57,6 +57,7 @@ def _describe_cases(source: Source, design: Design) -> Cases:
         stratum=values(design.sample.by if design.sample else None) if strata else {},
         available={stratum.stratum: stratum.available for stratum in strata},
         slices={field: values(field) for field in design.slices if slices},
+        arrivals=source.arrivals,
     )
 
 

@@ -104,7 +104,7 @@ class Schedule:
         if self.cases:
             return self.at_look(len(self.taken)) if self.taken else Footing(self.levels[0] / self.alpha)
         missing = self.cancelled_in_sight
-        if self.was_cut_short and (missing or self.frozen.analysis.candidate):
+        if self.was_cut_short and (missing or self.frozen.analysis.has_gate):
             missing += self.owed
         return self._curtailed(Footing(), missing, self.dossier.plan.slots)
 
@@ -123,13 +123,13 @@ class Schedule:
             return ONGOING if self.frozen.design.ongoing else EXTENDED
         if self.cancelled_in_sight:
             return CANCELLED
-        return CLOSED_EARLY if self.was_cut_short and self.frozen.analysis.candidate else None
+        return CLOSED_EARLY if self.was_cut_short and self.frozen.analysis.has_gate else None
 
     def why_the_gate_waits(self) -> Text | None:
         """Returns why the gate cannot go by the evidence, or None if it can."""
         if not self.study["opened_at"]:
             return Message("The study has not been opened.")
-        if self.is_provisional:
+        if self.is_provisional and not self.frozen.design.ongoing:  # An ongoing one may always have work left.
             if self.cases:
                 looks = plural("{count} interim check", "{count} interim checks", len(self.cases))
                 standing = Message("It has taken {count} of up to {looks}.", count=len(self.taken), looks=looks)

@@ -50,6 +50,24 @@ class ProtocolAmendment(Result):
     judgments: int
     sealed: bool
     protocol_hash: str
+    correction: bool = False
+
+
+class StudyChange(Result):
+    """An addition, a withdrawal or a retirement. Many of one kind make one entry, which has the last one's number."""
+
+    number: int
+    kind: str
+    summary: Text
+    reason: str
+    created_at: str
+    judgments: int  # Those that were in by then.
+    judgments_asked: int
+    sealed: bool
+    reopened: bool
+    protocol_hash: str
+    count: int = 1
+    since: str | None = None
 
 
 class ExclusionGrounds(Result):
@@ -94,6 +112,7 @@ class ConductedStudy(DeclaredStudy):
     raters: list[RaterPopulation]
     strata: list[JudgedStratum]
     amendments: list[ProtocolAmendment]
+    changes: list[StudyChange] = []
     exclusions: list[ExclusionGrounds]
     adjudications: list[AdjudicatedUnits]
     units_to_adjudicate: int = 0  # Those that the protocol wants adjudicated, and that are not yet.

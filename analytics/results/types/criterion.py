@@ -7,9 +7,18 @@ from pydantic import Discriminator, Tag
 from analytics.results.types.agreement import Agreement, Coefficient, DerivedLabels, RaterEstimate
 from analytics.results.types.base import Estimate, Number, Result, Text
 from analytics.results.types.calibration import BetweenJudges, JudgeResults, Mix
-from analytics.results.types.comparison import Cut, GroupCut, LabelComparison, SliceCut, Variant, VoteComparison
+from analytics.results.types.comparison import (
+    Cut,
+    GroupCut,
+    LabelComparison,
+    SliceCut,
+    SystemMean,
+    Variant,
+    VoteComparison,
+)
 from analytics.results.types.highlights import TellingItems, WeakestSlice
 from analytics.results.types.robustness import Robustness
+from analytics.results.types.trend import QualityDrop, SliceTrend, TrendPoint
 from analytics.results.types.votes import VoteDetails
 from juryroom.core.messages import Message
 from studies.protocol.forms.registry import FORMS
@@ -99,6 +108,13 @@ class BaseCriterionResults(Result):
     weakest_slice: WeakestSlice | None = None
     telling_items: TellingItems | None = None
     earlier_revisions: list[EarlierRevision] = []
+    # Of an ongoing study.
+    trend: list[TrendPoint] | None = None  # By day.
+    weekly_trend: list[TrendPoint] | None = None
+    slice_trends: list[SliceTrend] = []
+    trend_judge: str | None = None  # The judge whose labels are combined with people's in those.
+    apart_from_trend: list[SystemMean] = []  # On the cases whose chance of being chosen is unknown.
+    falls: list[QualityDrop] = []
 
 
 class VoteResults(BaseCriterionResults, VoteDetails, VoteComparison):

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from analytics.results.types.answer import BriefAnswer
 from analytics.results.types.base import Caveat, Result, Text
+from analytics.results.types.board import Board
 from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
 from analytics.results.types.criterion import AnyCriterionResults, Counts, CriterionResults, WrittenResults
 from analytics.results.types.entrants import Entrant
 from analytics.results.types.gate import Gate, GuardrailResult, LookSequence, PrimaryResult, StudyHeadline
 from analytics.results.types.raters import LiveRaterResults, RaterResults
+from analytics.results.types.trend import ThresholdResult
 
 
 class RatingResults(Result):
@@ -41,6 +43,7 @@ class AsPreregistered(Result):
     criteria: dict[str, PreregisteredCriterion]
     primary: PrimaryResult | None
     guardrails: list[GuardrailResult]
+    on_original_material: bool = False  # Cases or systems were added or withdrawn, and this is without that.
 
 
 class StudyResults(RatingResults):
@@ -61,3 +64,5 @@ class LiveResults(StudyResults):
     gate: Gate | None
     headline: StudyHeadline
     entrants: list[Entrant] | None = None  # On a leaderboard: every system, in the order of joining.
+    board: Board | None = None
+    thresholds: list[ThresholdResult] = []

@@ -5,6 +5,7 @@ from typing import Literal
 
 from analytics.results.types.base import Estimate, Result, Text
 from analytics.results.types.comparison import Lead
+from analytics.results.types.trend import ThresholdResult
 
 PrimaryStatus = Literal["ahead", "behind", "undecided"]
 GuardrailStatus = Literal["met", "failed", "undecided"]
@@ -60,6 +61,15 @@ class LookSequence(Result):
     rounds: list[LookRound]
 
 
+class EarlierAnswer(Result):
+    """A final answer that the gate gave before the study was changed."""
+
+    status: GateStatus
+    judgments: int
+    created_at: str
+    before_change: int
+
+
 class Gate(Result):
     """Whether the candidate may ship. Until the gate can go by the evidence, it has only its first three fields."""
 
@@ -70,11 +80,13 @@ class Gate(Result):
     lead: Estimate | None = None
     primary: PrimaryResult | None = None
     guardrails: list[GuardrailResult] | None = None
+    thresholds: list[ThresholdResult] = []
+    earlier: list[EarlierAnswer] = []
 
 
 class GateAnswer(Gate):
     candidate: str
-    baseline: str
+    baseline: str | None  # A gate on a threshold alone has none.
     current: bool
     protocol_hash: str | None
     markdown: str

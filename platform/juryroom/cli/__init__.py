@@ -7,9 +7,9 @@ import click
 
 from juryroom.cli import installation
 from juryroom.cli.analyze_command import analyze
+from juryroom.cli.change_commands import study  # With those that this module adds to it.
 from juryroom.cli.plan_command import plan
 from juryroom.cli.shared import explain_setup_errors, start
-from juryroom.cli.study_commands import study
 from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import printable
 

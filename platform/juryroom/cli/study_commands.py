@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 import click
@@ -37,7 +38,7 @@ AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 @click.group()
 def study() -> None:
-    """Create, open, watch, close, export and gate a study on a server."""
+    """Create, open, change, watch, close, export and gate a study on a server."""
 
 
 def server_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
@@ -77,20 +78,20 @@ def create(
     from studies.protocol.checks import patched
     from studies.protocol.yaml_text import from_yaml
 
-    written = from_yaml(_read_file(protocol))
+    written = from_yaml(read_file(protocol))
     if not isinstance(written, dict):
         raise Refusal(f"{protocol} is no protocol. That is a mapping of keys to values, with `title` and `criteria`.")
     systems = {name: overrides[name] for name in ("candidate", "baseline") if overrides[name]}
     changes = {"analysis": systems, "title": overrides["title"]}
     document = patched(written, {name: value for name, value in changes.items() if value})
     body, series = json.dumps(document, default=str), overrides["series"] or str(written.get("title", ""))[:200]
-    digests = [hashlib.sha256(_read_file(path)).hexdigest() for path in (*outputs, *gold)]
+    digests = [hashlib.sha256(read_file(path)).hexdigest() for path in (*outputs, *gold)]
     headers = {"Idempotency-Key": fingerprint([key, series, body, digests]), "Content-Type": "application/json"}
     created = server.call("POST", "studies/", data=body, params={"series": series}, headers=headers)
     files: dict[str, list[Path]] = {"outputs": outputs, "gold": gold}
     for kind, paths in files.items():
         try:
-            if created["state"] == "draft" and (parts := [("file", (path.name, _read_file(path))) for path in paths]):
+            if created["state"] == "draft" and (parts := [("file", (path.name, read_file(path))) for path in paths]):
                 server.call("POST", f"studies/{created['id']}/{kind}/", files=parts)
         except Refusal as refusal:
             raise Refusal(
@@ -147,7 +148,7 @@ def watch(server: "Client", study_id: UUID, timeout: float | None, every: float)
 @server_command("close")
 @STUDY
 def close(server: "Client", study_id: UUID) -> None:
-    """Hand out no more tasks. It cannot be opened again."""
+    """Hand out no more tasks. Only an addition or an amendment, with a reason, opens it again."""
     server.call("POST", f"studies/{study_id}/close/")
     click.echo("The study is closed.", err=True)
 
@@ -171,20 +172,23 @@ def export(server: "Client", study_id: UUID, folder: Path | None) -> None:
 
 @server_command("gate")
 @STUDY
+@click.option("--candidate", default="", help="On a leaderboard, any entrant.")
+@click.option("--baseline", default="", help="On a leaderboard, the system to hold it against.")
 @AS_JSON
-def gate(server: "Client", study_id: UUID, as_json: bool) -> None:
+def gate(server: "Client", study_id: UUID, as_json: bool, **systems: str) -> None:
     """Hold the candidate against the baseline. Prints Markdown, and exits 0 to pass, 1 to fail and 3 if undecided."""
-    verdict = server.call("GET", f"studies/{study_id}/gate/")
+    path = f"studies/{study_id}/gate/?{urlencode(systems)}"
+    verdict = server.call("GET", path)
     if not verdict["current"] and (
         server.call("GET", f"studies/{study_id}/")["state"] == "closed"
         or server.call("GET", f"studies/{study_id}/progress/")["complete"]
     ):
-        verdict = _wait_until_current(server, f"studies/{study_id}/gate/")
+        verdict = _wait_until_current(server, path)
     click.echo(json.dumps(verdict) if as_json else printable(verdict["markdown"]))
     sys.exit(EXIT_STATUS[verdict["status"]])
 
 
-def _read_file(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:

@@ -27,6 +27,7 @@ EVENTS = {
     "study.finished": gettext_lazy("A study has closed, or has all its judgments, and its results are in"),
     "results.updated": gettext_lazy("A study has new results"),
     "rater.alert": gettext_lazy("An alert has come to the inbox"),
+    "quality.alert": gettext_lazy("An ongoing study’s quality has fallen, or is under its threshold"),
 }
 TEST = "webhook.test"
 MOST_WEBHOOKS = 10

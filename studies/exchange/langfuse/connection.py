@@ -20,7 +20,13 @@ from tenancy.models import Job
 from tenancy.records import audit
 
 READING, SENDING = "studies.tasks.read_from_langfuse", "studies.tasks.send_to_langfuse"
+PULLING = "studies.tasks.pull_from_langfuse"
 LEASE = timedelta(minutes=5)  # Longer than one call and the longest wait after it.
+
+
+def may_connect(study: Study) -> bool:
+    """Says whether the study can still take outputs from a project."""
+    return study.is_draft or study.protocol.is_queue
 
 
 def find_project(study: Study) -> LangfuseProject | None:
@@ -36,7 +42,7 @@ def connected_project(study: Study) -> LangfuseProject:
 def langfuse_jobs(study: Study) -> QuerySet[Job]:
     """A read's subject is the study, which then cannot open. A send's is the project, so it holds nothing up."""
     subjects = [study.pk, *LangfuseProject.objects.filter(study=study).values_list("pk", flat=True)]
-    return Job.objects.filter(subject__in=subjects, task__in=(READING, SENDING)).order_by("created_at")
+    return Job.objects.filter(subject__in=subjects, task__in=(READING, SENDING, PULLING)).order_by("created_at")
 
 
 def require_idle(study: Study) -> None:
@@ -48,7 +54,7 @@ def require_idle(study: Study) -> None:
 def connect(study: Study, address: str, public_key: str, secret_key: str, *, actor: str) -> LangfuseProject:
     """Checks and stores the keys. An empty secret keeps the stored one, which never goes to another address."""
     address, existing = _clean_address(address), find_project(study)
-    if existing is None and not study.is_draft:
+    if existing is None and not may_connect(study):
         raise Conflict(Message("Only a draft can take outputs from Langfuse. Clone this study, and connect the copy."))
     if not secret_key and existing and existing.encrypted_secret and existing.address == address:
         secret_key = decrypted(existing.encrypted_secret)
@@ -80,7 +86,7 @@ def disconnect(study: Study, *, actor: str) -> None:
     connected_project(study := lock_study(study))
     for job in langfuse_jobs(study).filter(state__in=jobs.UNFINISHED):
         jobs.stop_job(job, Message("The study was disconnected from Langfuse."))
-    LangfuseProject.objects.filter(study=study).update(encrypted_secret="")
+    LangfuseProject.objects.filter(study=study).update(encrypted_secret="", schedule={}, next_pull_at=None)
     audit.record(study.organization_id, "langfuse.disconnect", study.pk, actor=actor)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 from urllib.parse import quote
@@ -31,6 +31,7 @@ class Run:
     trace_id: str
     observation_id: str | None
     environment: str
+    time: str = ""  # When a trace began.
 
 
 def experiment_runs(langfuse: Langfuse, systems: Collection[str], since: str, progress: Progress) -> Iterator[Run]:
@@ -53,18 +54,25 @@ def experiment_runs(langfuse: Langfuse, systems: Collection[str], since: str, pr
 
 def trace_runs(langfuse: Langfuse, by: str, systems: Collection[str], since: str) -> Iterator[Run]:
     """Yields the systems' traces, newest first. A trace with the tags of two systems is left out."""
+    names = _SystemNames(systems)
+    for values, run in traces_with(langfuse, by, since):
+        if len(matches := names.pick_wanted(values)) == 1:
+            yield replace(run, system=matches[0])
+    names.require_all()
+
+
+def traces_with(langfuse: Langfuse, by: str, since: str) -> Iterator[tuple[list[Any], Run]]:
+    """Yields every trace, newest first and with no system, beside its values of one of `TRACE_FIELDS`."""
     query = {"fields": "core,basic,io,trace_context", "isRootObservation": "true", "fromStartTime": since}
-    current, names = _rows_if_supported(langfuse.every("v2/observations", **query)), _SystemNames(systems)
+    current = _rows_if_supported(langfuse.every("v2/observations", **query))
     field = (OLDER_FIELDS if current is None else TRACE_FIELDS)[by]
     for row in current or langfuse.every("traces", fromTimestamp=since, orderBy="timestamp.desc"):
         # A trace with no name of its own goes by that of its root.
         value = row.get(field) or (row.get("name") if by == "name" else None)
-        if len(matches := names.pick_wanted(value if isinstance(value, list) else [value])) == 1:
-            trace_id, observation_id = (row["id"], None) if current is None else (row["traceId"], row["id"])
-            yield Run(
-                matches[0], None, row.get("input"), row.get("output"), trace_id, observation_id, _environment_in(row)
-            )
-    names.require_all()
+        ids = (row["id"], None) if current is None else (row["traceId"], row["id"])
+        time = row.get("timestamp" if current is None else "startTime") or ""
+        run = Run("", None, row.get("input"), row.get("output"), *ids, _environment_in(row), time)
+        yield value if isinstance(value, list) else [value], run
 
 
 def fetch_environment(langfuse: Langfuse, trace_id: str) -> str:

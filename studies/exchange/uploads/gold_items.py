@@ -34,7 +34,8 @@ def sample(record: GoldRecord) -> dict[str, str]:
     return {name: plain_text(text) for name, text in texts.items()} | answers | {"explanation": record.explanation}
 
 
-def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
+def store(study: Study, records: Iterable[GoldRecord], addition: int = 0) -> dict[str, Any]:
+    """`addition` is the number of the change, if the study has opened."""
     counts, problems = Counter(added=0, already_present=0), Problems()
     room = MAX_GOLD - study.gold.count()
     blinder, systems = blinder_of(study), system_names(study)
@@ -44,6 +45,9 @@ def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
         known, new = {item.digest: item for item in stored}, []
         for record, item in zip(batch, items, strict=True):
             earlier = known.setdefault(item.digest, item)
+            item.addition = addition
+            if addition:  # The earlier one has been given a use since.
+                item.use = item.use or earlier.use
             if earlier is item:
                 new.append(item)
             elif _comparable_content(study, earlier) == _comparable_content(study, item):

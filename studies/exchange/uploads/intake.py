@@ -59,7 +59,8 @@ def accept_upload(
     study: Study, kind: str, file: Sequence[UploadedFile], *, actor: str, **options: Any
 ) -> dict[str, Any] | Job:
     """Stores small files at once and returns what was stored. For large ones, returns the job that will."""
-    uploads = _check_files(study, kind, file, options)
+    uploads = check_files(file, options)
+    _require_unfrozen(study, kind)
     if is_quick(uploads):
         return store(study, kind, open_tables(uploads, [io.BytesIO(part.read()) for part in file]), actor=actor)
     return _start_upload_job(study, kind, file, uploads, actor, held=False)
@@ -67,14 +68,14 @@ def accept_upload(
 
 def hold_upload(study: Study, kind: str, files: Sequence[UploadedFile], *, actor: str) -> Job:
     """Keeps the files for a day, outside the study, while their user checks how they are read."""
-    return _start_upload_job(study, kind, files, _check_files(study, kind, files, {}), actor, held=True)
+    return _start_upload_job(study, kind, files, check_files(files, {}), actor, held=True)
 
 
 def is_quick(uploads: Sequence[Upload]) -> bool:
     return sum(upload.size for upload in uploads) <= QUICK_BYTES
 
 
-def _check_files(study: Study, kind: str, files: Sequence[UploadedFile], options: dict[str, Any]) -> list[Upload]:
+def check_files(files: Sequence[UploadedFile], options: dict[str, Any]) -> list[Upload]:
     if not 0 < len(files) <= MAX_FILES:
         raise Refusal(Message("Choose from 1 to {most} files.", most=MAX_FILES))
     if sum(file.size or 0 for file in files) > MAX_FILE_BYTES:
@@ -84,7 +85,6 @@ def _check_files(study: Study, kind: str, files: Sequence[UploadedFile], options
             )
         )
     parse_mapping(options.get("map", ()))
-    _require_unfrozen(study, kind)
     return [Upload(file.name or "", file.size or 0, number=number, **options) for number, file in enumerate(files)]
 
 
@@ -103,6 +103,7 @@ def _start_upload_job(
         chunks=(chunk for file in files for chunk in file.chunks(2**20)),
         held=held,
         kind=kind,
+        is_addition=kind != "ratings" and not study.is_draft,
         uploads=list(map(asdict, uploads)),
     )
 

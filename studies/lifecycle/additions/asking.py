@@ -1,15 +1,18 @@
 """Asking for further judgments in an opened study, and what they will cost."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 
+from juryroom.core.chunks import batched
+from juryroom.core.counts import counted
 from juryroom.core.errors import Conflict
-from juryroom.core.messages import Message
+from juryroom.core.messages import Message, Text, paragraph
+from raters.terms.money import format_money
 from studies.design.growth import with_units
 from studies.design.layout import PlannedUnit
 from studies.design.plan import Plan
-from studies.models import Study
+from studies.models import Study, Unit
 from studies.work import slots
 from studies.work.cost import cost_of_further
 
@@ -24,6 +27,14 @@ def cost_of(study: Study, judgments: int) -> Cost | None:
     """Returns the likely cost of this many further judgments, or None if the study pays nothing."""
     pay = study.protocol.pay
     return None if pay is None else Cost(pay.currency, pay.major_units(cost_of_further(study, pay, judgments)))
+
+
+def describe_asking(judgments: int, cost: Cost | None, *, at_most: bool = False) -> Text:
+    sentence = Message("It asks for up to {judgments}.") if at_most else Message("It asks for {judgments}.")
+    asks = sentence.format(judgments=counted(judgments, "judgment"))
+    if not (cost and judgments):
+        return asks
+    return paragraph([asks, Message("The likely cost is {amount}.", amount=format_money(cost.amount, cost.currency))])
 
 
 def require_room_to_grow(study: Study) -> None:
@@ -45,16 +56,27 @@ def ask_for(study: Study, planned_units: Sequence[PlannedUnit]) -> int:
     """
     if not planned_units:
         return 0
-    known = study.units.filter(case__in={unit.case.id for unit in planned_units}).values_list("case", flat=True)
-    set_plan(study, with_units(study.plan, planned_units, set(known)))
+    set_plan(study, with_units(study.plan, planned_units, cases_with_units({unit.case.id for unit in planned_units})))
     reopen(study)
     return sum(write() for write in slots.writers(study, planned_units))
+
+
+def cases_with_units(case_ids: Iterable[int]) -> set[int]:
+    units = Unit.objects.filter(referral=None)
+    return {
+        case for ids in batched(case_ids, 500) for case in units.filter(case__in=ids).values_list("case", flat=True)
+    }
 
 
 def set_plan(study: Study, plan: Plan) -> None:
     """Makes this the study's current plan, and keeps the one that it opened with. The caller saves the study."""
     study.first_plan = study.first_plan or study.frozen_plan
     study.frozen_plan, study.plan = asdict(plan), plan
+
+
+def count_cancelled(study: Study, slots: int) -> None:
+    """Notes in the plan that this many slots were taken back or, if it is negative, opened again."""
+    set_plan(study, replace(study.plan, cancelled=study.plan.cancelled + slots))
 
 
 def reopen(study: Study) -> None:

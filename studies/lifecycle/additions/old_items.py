@@ -1,17 +1,15 @@
 """Having a few of a leaderboard's old items judged again, which shows whether its present raters see them alike."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.db.models import F
 from django.db.models.functions import Coalesce
 
 from juryroom.core.chunks import batched
-from studies.design.orders import AS_STORED, SWAPPED
-from studies.lifecycle.additions.asking import set_plan
-from studies.models import Slot, Study, Unit
+from studies.lifecycle.additions.further import add_slots
+from studies.models import Study, Unit
 
 # The present raters are those who gave the latest judgments.
 LATEST = 200
@@ -35,25 +33,8 @@ def items_to_judge_again(study: Study, units: Sequence[int], count: int, rng: ra
 
 
 def ask_again(study: Study, units: Sequence[int]) -> int:
-    """Asks for one more judgment of each unit, in its rarer display order. Call it inside `change_study`."""
+    """Asks for one more judgment of each unit. Call it inside `change_study`."""
+    wanted = Coalesce(F("wanted"), study.protocol.design.judgments_per_unit) + 1
     for batch in batched(units, 500):
-        positions, as_stored = {}, Counter[int]()
-        for unit, position, order in study.slots.filter(unit__in=batch).values_list("unit", "position", "order"):
-            positions[unit] = position
-            as_stored[unit] += 1 if order == AS_STORED else -1
-        Slot.objects.bulk_create(
-            Slot(
-                organization_id=study.organization_id,
-                study=study,
-                unit_id=unit,
-                position=positions[unit],
-                order=SWAPPED if (as_stored[unit] or unit % 2) > 0 else AS_STORED,
-            )
-            for unit in batch
-        )
-        wanted = Coalesce(F("wanted"), study.protocol.design.judgments_per_unit) + 1
         Unit.objects.filter(pk__in=batch).update(wanted=wanted)
-    if units:
-        blocks = [replace(block, judgments=block.judgments + len(units)) for block in study.plan.blocks]
-        set_plan(study, replace(study.plan, slots=study.plan.slots + len(units), blocks=blocks))
-    return len(units)
+    return add_slots(study, units, each=1)

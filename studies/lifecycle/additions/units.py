@@ -1,43 +1,90 @@
 """Which units an addition's outputs are owed."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from studies.design.growth import units_of_addition
+from juryroom.core.errors import Conflict
+from juryroom.core.messages import Message
+from studies.design import growth
 from studies.design.layout import Candidate, Layout, PlannedUnit
-from studies.models import Change, Study
+from studies.formats.leavers import retired_systems
+from studies.lifecycle.additions.asking import cases_with_units, set_plan
+from studies.models import Change, Output, Study
 from studies.work import material
 
 
-def units_for(study: Study, addition: int, new_systems: Collection[str] = ()) -> list[PlannedUnit]:
+def units_for(study: Study, addition: int, new_systems: Collection[str]) -> list[PlannedUnit]:
     """Returns the units for the outputs that are stored under this change's number. It reads only their cases."""
+    protocol, design = study.protocol, study.protocol.design
     new = dict(material.outputs_of_addition(study, addition).values_list("pk", "case"))
-    gold = study.gold.exclude(use="").values_list("prompt_digest", "digest")
-    if study.protocol.is_leaderboard:  # There, new systems get their units step by step.
+    gold = list(study.gold.exclude(use="").values_list("prompt_digest", "digest"))
+    if protocol.is_leaderboard:  # There, new systems get their units step by step.
         cases = usable_cases(study, set(new.values()), without=new_systems)
-        return list(Layout(study.protocol, cases, list(gold)).even_pairs(new))
-    cases = material.candidates_of(study.protocol, set(new.values()))
-    systems = sorted(study.systems.values_list("name", flat=True))
-    return units_of_addition(study.protocol, cases, set(new), list(gold), systems)
+        return list(Layout(protocol, cases, gold).even_pairs(new))
+    systems = study.systems.filter(withdrawal=0)
+    if design.exposure != "within":
+        _require_same_blocks(study, new_systems)
+        systems = study.systems.all()  # The blocks are numbered by all of them.
+    cases, begun = usable_cases(study, set(new.values())), cases_with_units(set(new.values()))
+    drawn = _drawn_for_people(study, addition, [case for case in cases if case.id not in begun])
+    # A case may have lacked an output until now, and so have no unit for its earlier ones either.
+    owed = {*new, *(output.id for case in drawn for output in case.outputs)}
+    cases = [*drawn, *(case for case in cases if case.id in begun)]
+    return growth.units_of_addition(protocol, cases, owed, gold, sorted(systems.values_list("name", flat=True)))
+
+
+def _require_same_blocks(study: Study, new_systems: Collection[str]) -> None:
+    if new_systems and study.plan.units:
+        raise Conflict(
+            Message(
+                "Each rater here sees only some of the systems, and those groups are fixed, so no system can join. "
+                "Clone the study, and add it to the copy."
+            )
+        )
+
+
+def _drawn_for_people(study: Study, addition: int, cases: Sequence[Candidate]) -> list[Candidate]:
+    """Returns those of these cases that people are to judge. In a sample, it counts the new ones into the strata."""
+    design = study.protocol.design
+    if design.people_share:
+        return [
+            case for case in cases if growth.is_drawn(study.preregistration["hash"], case.digest, design.people_share)
+        ]
+    if not design.sample:
+        return list(cases)
+    added = set(
+        material.outputs_of_addition(study, addition).filter(case__addition=addition).values_list("case", flat=True)
+    )
+    by_stratum = defaultdict(list)
+    for case in cases:
+        if case.id in added:
+            by_stratum[case.stratum].append(case)
+    drawn, strata = growth.extend_sample(study.plan.strata, by_stratum, design.sample.seed)
+    set_plan(study, replace(study.plan, strata=strata))
+    return drawn
 
 
 def usable_cases(study: Study, case_ids: Collection[int], without: Collection[str] = ()) -> list[Candidate]:
     """Returns those of these cases that may get new work, with only the outputs that may."""
-    withdrawals = study.changes.filter(kind=Change.Kind.WITHDRAWAL).values_list("details", flat=True)
-    keys = {key for details in withdrawals for key in details.get("cases", ())}
-    withdrawn = {pk for pk, key in study.cases.values_list("pk", "key") if key in keys} if keys else set()
     left_out = left_out_systems(study).union(without)
     return [
         replace(case, outputs=[output for output in case.outputs if output.system not in left_out])
-        for case in material.candidates_of(study.protocol, set(case_ids) - withdrawn)
+        for case in material.candidates_of(study.protocol, case_ids)
     ]
 
 
 def left_out_systems(study: Study) -> set[str]:
-    """Returns the systems that get no new work: those that are withdrawn, or retired and not brought back."""
-    withdrawn, retired = set[str](), set[str]()
-    links = study.changes.filter(kind__in=[Change.Kind.WITHDRAWAL, Change.Kind.RETIREMENT]).order_by("number")
-    for kind, details in links.values_list("kind", "details"):
-        (retired if kind == Change.Kind.RETIREMENT else withdrawn).update(details.get("systems", ()))
-        retired.difference_update(details.get("returned", ()))
-    return withdrawn | retired
+    """Returns the systems that get no new work: those that are withdrawn or retired."""
+    return retired_in(study).union(study.systems.filter(withdrawal__gt=0).values_list("name", flat=True))
+
+
+def retired_in(study: Study) -> set[str]:
+    links = study.changes.filter(kind=Change.Kind.RETIREMENT).order_by("number")
+    return retired_systems(links.values("kind", "details"))
+
+
+def outputs_of(study: Study, systems: Collection[str]) -> set[str]:
+    """Returns the ids of these systems' outputs, as a unit holds them."""
+    outputs = Output.objects.filter(system__study=study, system__name__in=systems)
+    return set(map(str, outputs.values_list("pk", flat=True)))

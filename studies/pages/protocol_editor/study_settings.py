@@ -224,6 +224,12 @@ CASES = {
         choices={"use_the_rest": Message("Judge the rest"), "exclude_case": LEAVE_OUT},
     ),
     "design.ongoing": Setting(Message("Keep the study running, and add cases as they come"), kind="tick"),
+    "design.people_share": Setting(
+        Message("Share of added cases that people judge"),
+        Message("In a study that keeps running. A judge can label the rest."),
+        kind="percent",
+        if_empty="100",
+    ),
 }
 BLINDING = {
     "design.self_naming": Setting(

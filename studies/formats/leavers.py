@@ -1,4 +1,4 @@
-"""What the chain of changes says of a leaderboard's systems: which have left it."""
+"""What the chain of changes says of a study's systems: which have left it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
