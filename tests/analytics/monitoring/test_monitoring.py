@@ -257,7 +257,7 @@ def test_below_the_declared_agreement_the_report_says_so_and_lists_the_disputed_
     assert ("low_agreement" in study.caveats()) == is_low
     report = team.console().visit(f"{study.home}report/").html
     assert ("the bar is 0.7" in report.select_one("#caveats").text) == is_low
-    assert ("low agreement" in report.select_one("[data-key=caveats]").text) == is_low
+    assert ("often disagree" in report.select_one("[data-key=caveats]").text) == is_low
     assert len(report.select("#disputed tbody tr")) == 2
 
 
