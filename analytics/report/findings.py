@@ -97,7 +97,7 @@ def _decision(results: StudyResults) -> Text:
         sentence = ngettext("{met} of {total} guardrail met.", "{met} of {total} guardrails met.", total)
         sentences.append(sentence.format(met=met, total=total))
     if isinstance(results, LiveResults):
-        sentences += [with_questions(row.message, results.study.questions) for row in results.thresholds[:1]]
+        sentences += [str(with_questions(row.message, results.study.questions)) for row in results.thresholds[:1]]
     if results.as_preregistered and results.as_preregistered.on_original_material:
         sentences.append(_("The study has changed, so the decision is also given on what it opened with."))
     elif results.as_preregistered:

@@ -75,7 +75,9 @@ def _card(results: LiveResults, key: str, criterion: CriterionResults) -> TrendC
     def charts(points: Sequence[TrendPoint], caption: str = "", falls: Sequence[QualityDrop] = ()) -> list[TrendChart]:
         by_system = {system: [point for point in points if point.system == system] for system in criterion.best_first}
         return [
-            _chart(" · ".join(filter(None, [caption, several and system])), own[-MOST_POINTS:], style, limit, falls)
+            _chart(
+                " · ".join(filter(None, [caption, system if several else ""])), own[-MOST_POINTS:], style, limit, falls
+            )
             for system, own in list(by_system.items())[:MOST_SYSTEMS]
             if own
         ]

@@ -26,8 +26,8 @@ class Votes:
             return self
         weight = None if self.weight is None else self.weight[keep]
         panel = None if self.panel is None else self.panel[keep]
-        columns = (column[keep] for column in (self.left, self.right, self.score, self.case, self.rater))
-        return Votes(*columns, weight=weight, panel=panel, shares=self.shares)  # type: ignore[misc]
+        left, right, case, rater = (column[keep] for column in (self.left, self.right, self.case, self.rater))
+        return Votes(left, right, self.score[keep], case, rater, weight, panel, self.shares)
 
     @cached_property
     def systems(self) -> int:

@@ -21,7 +21,9 @@ def pair_to_hold(study: Study, candidate: str, baseline: str) -> tuple[str, str]
     pair = {"candidate": candidate or analysis.candidate or "", "baseline": baseline or analysis.baseline or ""}
     for field, name in pair.items():
         if not name:
-            raise Refusal(Problem(Message("On a leaderboard, name both the `candidate` and the `baseline`."), field))
+            raise Refusal(
+                Problem(Message("On a leaderboard, name both the `candidate` and the `baseline`."), field=field)
+            )
         # A seal keeps the systems' names too.
         if name not in known and not study.sealed:
             message = Message("There is no system {name}. It has {known}.", name=name, known=listed(known[:MOST_NAMED]))

@@ -50,9 +50,9 @@ def series_board(study: Study, member: str) -> SeriesBoard | None:
     kept, started = caches["process"].get(key), timezone.now()
     if kept is None or (kept.answers != answers and kept.rests_until <= started):
         board = _fit(studies, study)
-        kept = Kept(board and board.as_stored(), answers, started + (timezone.now() - started) * REST_FACTOR)
+        kept = Kept(board.as_stored() if board else None, answers, started + (timezone.now() - started) * REST_FACTOR)
         caches["process"].set(key, kept, KEPT_FOR_SECONDS)
-    return kept.board and SeriesBoard.model_validate(kept.board | {"current": kept.answers == answers})
+    return SeriesBoard.model_validate(kept.board | {"current": kept.answers == answers}) if kept.board else None
 
 
 def _fit(studies: list[Study], asked: Study) -> SeriesBoard | None:
@@ -61,7 +61,7 @@ def _fit(studies: list[Study], asked: Study) -> SeriesBoard | None:
         for study in studies
     ]
     board = pooled_board(members, asked.protocol)
-    if board is None or not (names := _names_with_other_outputs(board.studies)):
+    if board is None or not (names := _names_with_other_outputs(studies)):
         return board
     message = Message(
         "{systems} wrote other outputs for the same prompt in another study. One name counts as one system, so give "
@@ -71,7 +71,7 @@ def _fit(studies: list[Study], asked: Study) -> SeriesBoard | None:
     return board.replace(caveats=[Caveat(code="outputs_differ", message=message), *board.caveats])
 
 
-def _names_with_other_outputs(study_ids: list[str]) -> list[str]:
-    by_prompt = Output.objects.filter(case__study__in=study_ids).values("system__name", "case__prompt_digest")
+def _names_with_other_outputs(studies: list[Study]) -> list[str]:
+    by_prompt = Output.objects.filter(case__study__in=studies).values("system__name", "case__prompt_digest")
     counted = by_prompt.annotate(texts=Count("digest", distinct=True), studies=Count("case__study", distinct=True))
     return sorted({row["system__name"] for row in counted.filter(texts__gt=1, studies__gt=1)})

@@ -17,7 +17,10 @@ APPEND_ONLY = (
     "raters_ledgerentry",
     "tenancy_auditentry",
     *(f"studies_{name}" for name in ("judgment", "adjudication", "exclusion", "displacement", "retirement")),
-    *(f"studies_{name}" for name in ("amendment", "labeluse", "reinstatement", "round", "look")),
+    *(
+        f"studies_{name}"
+        for name in ("amendment", "labeluse", "reinstatement", "round", "look", "change", "gaterecord")
+    ),
 )
 LONGEST_LAG = 600
 

@@ -41,9 +41,13 @@ def find_payout_faults() -> Iterator[str]:
 
 def _check_hashes(study: Study) -> Iterator[str]:
     frozen, changes = study.preregistration, list(change_rows(study, str))
-    row_readers = {"cases": material.case_rows, "outputs": material.output_rows, "gold": material.gold_rows}
-    for name, rows in row_readers.items():
-        found = chain.checksums_by_addition(rows(study))
+    tables = {
+        "cases": material.case_rows(study),
+        "outputs": material.output_rows(study),
+        "gold": material.gold_rows(study),
+    }
+    for name, rows in tables.items():
+        found = chain.checksums_by_addition(rows)
         if found.get(0, chain.NOTHING) != frozen["checksums"][name]:
             yield f"Its {name} are not those that were frozen."
         for number in chain.altered_additions(name, found, changes):

@@ -1,5 +1,6 @@
 """Adding, changing and removing a study's judges and metrics."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -89,7 +90,7 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
         if not (afresh or settings.fingerprint() != before.fingerprint()):
             current.update(document=settings.document(), encrypted_key=stored_key)
             return judge_or_404(study, judge.name)
-        daily = current.values("daily_cap", "queued_through").first() or {}
+        daily: Mapping[str, Any] = current.values("daily_cap", "queued_through").first() or {}
         if jobs.unfinished_jobs(judge.pk).exists() or not current.update(retired_at=timezone.now(), encrypted_key=""):
             raise Conflict(_("The judge is running, or has just been changed. Stop it first."))
         return _new_version(study, settings, actor, stored_key, variant_of=judge.variant_of, **daily)

@@ -110,7 +110,7 @@ def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID)
 
 def _add(request: MemberRequest, study: Study, kind: str, opened: intake.Opened, *, dry_run: bool) -> additions.Added:
     typed = QueryDict(mutable=True)
-    typed.update({name: text for name in TermsInput().fields if (text := request.POST.get(name, "").strip())})
+    typed.update({name: text for name in vars(additions.Terms()) if (text := request.POST.get(name, "").strip())})
     terms = additions.Terms(**TermsInput.validated(TermsInput.from_form(typed)))
     return additions.add(study, kind, opened, terms, dry_run=dry_run, actor=str(request.member))
 

@@ -30,7 +30,7 @@ class FakeLangfuse(LocalServer):
     def add(self, system, item, given, made, **more):
         """One trace, newer than the others. It is also an item of the experiment that is named like it."""
         trace = {"id": f"trace-{len(self.traces)}", "name": system, "item": item, "input": given, "output": made}
-        trace["environment"] = "production"
+        trace |= {"environment": "production", "timestamp": "2026-03-02T12:00:00.000Z"}
         self.traces.insert(0, trace | {"tags": ["prod", system], "release": system, "version": system} | more)
 
     def system_of(self, score):
@@ -118,7 +118,7 @@ class FakeLangfuse(LocalServer):
 def _root(trace, fields):
     """Its input and output come as raw strings."""
     row = {"id": f"root-of-{trace['id']}", "traceId": trace["id"], "name": "root", "version": trace["version"]}
-    row["environment"] = trace["environment"]
+    row |= {"environment": trace["environment"], "startTime": trace["timestamp"]}
     if "io" in fields:
         texts = {part: trace[part] for part in ("input", "output")}
         row |= {part: text if isinstance(text, str | None) else json.dumps(text) for part, text in texts.items()}

@@ -75,7 +75,7 @@ class Stream:
         oldest_first = np.argsort(np.lexsort((within_day, self.arrivals.day[cases])))
         weight = self.arrivals.weights(place)[place]
         found = find_shortfall(self.failure[rows], weight, oldest_first[case], self.baseline[rows], allowed)
-        return found and (self._drop(rows[found.rows], allowed, found.failure, UNDER), found.by_other_raters)
+        return (self._drop(rows[found.rows], allowed, found.failure, UNDER), found.by_other_raters) if found else None
 
     def _drop(self, rows: Codes, expected: float, observed: float, sentence: Message) -> QualityDrop:
         days = self.arrivals.day[self.place]

@@ -15,7 +15,7 @@ from analytics.results.study.forms import options_for
 from analytics.results.study.options import options_of
 from analytics.results.study.quality_stream import in_units, streams_of
 from analytics.results.types.base import Caveat, Estimate
-from analytics.results.types.gate import Gate, GateStatus
+from analytics.results.types.gate import Gate, GateStatus, GuardrailStatus
 from analytics.results.types.trend import ThresholdResult
 from analytics.stats import confidence
 from analytics.stats.scores import system_means
@@ -102,7 +102,7 @@ def _bounded_means(answers: Answers, options: Options, systems: int) -> Iterator
         yield table.systems[code], mean
 
 
-def _status(mean: Estimate, limit: float, direction: int) -> str:
+def _status(mean: Estimate, limit: float, direction: int) -> GuardrailStatus:
     if mean.low is None or mean.high is None:
         return "undecided"
     worse, better = sorted(direction * (end - limit) for end in (mean.low, mean.high))

@@ -69,9 +69,9 @@ def traces_with(langfuse: Langfuse, by: str, since: str) -> Iterator[tuple[list[
     for row in current or langfuse.every("traces", fromTimestamp=since, orderBy="timestamp.desc"):
         # A trace with no name of its own goes by that of its root.
         value = row.get(field) or (row.get("name") if by == "name" else None)
-        ids = (row["id"], None) if current is None else (row["traceId"], row["id"])
+        trace, observation = (row["id"], None) if current is None else (row["traceId"], row["id"])
         time = row.get("timestamp" if current is None else "startTime") or ""
-        run = Run("", None, row.get("input"), row.get("output"), *ids, _environment_in(row), time)
+        run = Run("", None, row.get("input"), row.get("output"), trace, observation, _environment_in(row), time)
         yield value if isinstance(value, list) else [value], run
 
 

@@ -90,7 +90,8 @@ def raise_count(study: Study, before: int) -> None:
 
 def judgments_to_replace(study: Study, revisions: Collection[str]) -> QuerySet[Any]:
     """Returns those that fill a slot, on a unit that was judged under one of these revisions of the rubric."""
-    judgments: Any = study.judgments.counted().with_slots().filter(filled_slot__isnull=False, unit__withdrawn=False)
+    with_slots: Any = study.judgments.counted().with_slots()
+    judgments = with_slots.filter(filled_slot__isnull=False, unit__withdrawn=False)
     return judgments.filter(unit__in=judgments.filter(rubric_hash__in=revisions).values("unit"))
 
 

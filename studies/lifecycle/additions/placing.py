@@ -55,7 +55,7 @@ class Field:
         }
 
     def bought_by(self, entrant: str) -> dict[int, set[str]]:
-        bought = defaultdict(set)
+        bought: dict[int, set[str]] = defaultdict(set)
         for case, systems in self.units.values():
             if entrant in systems:
                 bought[case] |= set(systems) - {entrant}

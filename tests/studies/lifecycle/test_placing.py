@@ -5,9 +5,9 @@ from collections import Counter
 from analytics.tasks import compute_results
 from studies.models import Unit
 from tenancy.models.scoping import within
-from tests.studies.lifecycle.test_additions import faults
 from tests.support import samples
 from tests.support.crowd import NO_BREAKS, one_task
+from tests.support.growth import faults
 
 MERITS = {"Orion": 7, "Lyra": 5, "Vega": 3, "Mira": 1, "Deneb": 6, "Rigel": 4}
 

@@ -1,0 +1,93 @@
+"""Correcting a wording, having items judged again under a new one, and raising the judgments for each item."""
+
+from collections import Counter
+
+from tests.support import samples
+from tests.support.crowd import NO_BREAKS
+from tests.support.growth import codes, counted, sound
+
+TYPO, MENDED = ({"criteria": [{"key": "overall", "question": f"Which is {word}?"}]} for word in ("corect", "correct"))
+EXAM = {"gold": samples.gold(exam=2), "exam": {"items": 2}}
+
+
+def amend(study, protocol, expect=201, **options):
+    return study.call(
+        "POST", "amendments/", json={"protocol": protocol, "reason": "A reason.", **options}, expect=expect
+    )
+
+
+def test_a_correction_keeps_every_judgment_and_shows_its_diff(team):
+    study = team.open_study(cases=4, **TYPO)
+    (rater := study.rater()).answer(), rater.answer()
+    assert '"correction": true' in amend(study, MENDED, expect=409)["detail"]
+    assert amend(study, MENDED, correction=True)["correction"]
+    assert "Which is correct?" in rater.work()[0].text
+    results = sound(study)
+    assert (counted(results), results["as_preregistered"], codes(results) & {"reworded", "amended"}) == (4, None, set())
+    assert len(study.call("GET", "downloads/votes.csv").text.splitlines()) == 1 + 4
+    report = team.console().visit(f"{study.home}report/").html
+    assert "corect" in report.text and report.select_one("dt .badge").text == "correction"
+
+
+def test_a_finished_study_can_be_corrected_and_keeps_its_gate(team):
+    analysis = {"candidate": "Orion", "baseline": "Lyra", "generalize_to": ["cases"]}
+    study = team.open_study(cases=12, analysis=analysis, **TYPO, **NO_BREAKS)
+    study.rater().work()
+    amend(study, MENDED, correction=True)
+    assert sound(study)["gate"]["status"] == "pass"
+
+
+def test_a_qualification_holds_across_a_correction_and_so_does_a_pause(team):
+    study = team.open_study(cases=2, **TYPO, **EXAM)
+    passed, paused = study.raters(2)
+    passed.work(), paused.work(until=("task",))
+    while len(study.judgments("exam")) < 4:
+        paused.answer()
+    amend(study, MENDED, correction=True)
+    later = team.open_study(cases=1, **MENDED, **EXAM)
+    study.call("POST", f"raters/{paused.name}/pause/", json={"reason": "Careless."})
+    assert not samples.is_gold(later.invite(passed).consent().look())
+    assert samples.is_gold(later.invite(paused).consent().look())
+
+
+def test_the_report_says_when_answers_change_after_a_correction(team):
+    study = team.open_study(cases=30, **TYPO, **NO_BREAKS)
+    rater = study.rater()
+    for _ in range(15):
+        rater.answer()
+    amend(study, MENDED, correction=True)
+    rater.work(samples.worse_side)
+    assert "correction_differs" in codes(sound(study))
+
+
+def test_a_rewording_can_have_its_items_judged_again_by_the_same_raters(team):
+    study = team.open_study(cases=3, per_unit=2, pay={"per_task": "0.10", "currency": "USD"}, **TYPO)
+    first, second = study.raters(2)
+    first.work(), second.answer()
+    preview = amend(study, MENDED, expect=200, judge_again=True, dry_run=True)
+    assert (preview["judgments_set_aside"], preview["judgments_asked"], preview["cost"]["amount"]) == (4, 4, "0.40")
+    assert amend(study, MENDED, judge_again=True)["judgments_asked"] == 4
+    assert (study.progress()["filled"], study.progress()["slots"]) == (4, 10)
+    first.work(), second.work()
+    results = sound(study)
+    assert (counted(results), results["criteria"]["overall"]["earlier_revisions"][0]["counts"]["judgments"]) == (6, 4)
+    assert "units_withdrawn" not in codes(results)
+
+
+def test_raising_the_count_asks_for_the_other_order_and_reopens(team):
+    study = team.open_study(cases=4)
+    first, second = study.raters(2)
+    first.work(), study.call("POST", "close/")
+    assert amend(study, {"design": {"judgments_per_unit": 2}})["judgments_asked"] == 4
+    assert study.add(samples.outputs(5))["judgments"] == 2
+    first.work(), second.work()
+    shown = Counter((row["case"], row["systems"][0]) for row in study.judgments("work"))
+    assert (set(shown.values()), counted(sound(study))) == ({1}, 10)
+    assert "not lowered" in amend(study, {"design": {"judgments_per_unit": 1}}, expect=409)["detail"]
+
+
+def test_a_study_with_interim_checks_takes_only_a_correction(team):
+    study = team.open_study(cases=40, analysis={"looks": 2}, **TYPO)
+    assert "only be corrected" in amend(study, MENDED, expect=409, set_aside=True)["detail"]
+    assert "one or the other" in amend(study, MENDED, expect=400, set_aside=True, correction=True)["detail"]
+    amend(study, MENDED, correction=True)
