@@ -29,6 +29,8 @@ benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/judges.py
 	$(BIN)/python benchmarks/fewer_judgments.py
 	$(BIN)/python benchmarks/robustness.py
+	$(BIN)/python benchmarks/leaderboard.py
+	$(BIN)/python benchmarks/review_queue.py
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py
@@ -42,6 +44,7 @@ load: .venv/.installed
 	$(BIN)/python benchmarks/fuzz_api.py
 	$(BIN)/python benchmarks/faults.py
 	$(BIN)/python benchmarks/load.py
+	$(BIN)/python benchmarks/additions.py
 	$(BIN)/python benchmarks/install.py
 
 .venv/.installed: requirements.txt pyproject.toml

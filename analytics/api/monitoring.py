@@ -67,6 +67,7 @@ class AlertSerializer(serializers.ModelSerializer):
     report = serializers.SerializerMethodField(help_text="What the rater wrote in reporting an item.")
     message = serializers.CharField()
     chart = ChartField()
+    cases = serializers.ListField(child=serializers.CharField(), help_text="Those behind a drop in quality.")
     note = serializers.CharField(required=False, allow_blank=True)
 
     class Meta:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import rel_entr
 
-from analytics.stats.arrays import Codes, Floats, Mask, code_count, renumber, sum_by
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, sum_by
 from analytics.stats.means import effective_count
 
 # The latest cases are tested in windows of these sizes. By Chernoff's bound, one that keeps the threshold reaches
 # this evidence with a chance of at most exp(-EVIDENCE).
 WINDOWS, EVIDENCE = [25 * 2**doublings for doublings in range(9)], 9
-# The level that a queue began with is taken from this many answers, if it has the least.
-FIRST_ANSWERS, FEWEST_FIRST_ANSWERS = 1000, 100
+# The level that a queue began with is taken from at most the first of these numbers of cases, and at least the second.
+FIRST_CASES, FEWEST_FIRST_CASES = 1000, 100
 CLEAR_DECLINE = 4  # In standard errors.
 
 
@@ -46,21 +46,21 @@ def find_shortfall(failure: Floats, weight: Floats, case: Codes, baseline: Codes
 
 
 def _began_well(failure: Floats, weight: Floats, case: Codes, allowed: float) -> bool:
-    """Whether the first answers, or the first so many of them, clearly kept the threshold."""
-    first = np.argsort(case, kind="stable")[:FIRST_ANSWERS]
-    counts = [count for count in (*WINDOWS, FIRST_ANSWERS) if FEWEST_FIRST_ANSWERS <= count <= len(first)]
-    return any(
-        np.average(failure[first[:count]], weights=weight[first[:count]])
-        < allowed - np.sqrt(allowed * (1 - allowed) / count) * (count < FIRST_ANSWERS) * 2
-        for count in counts
-    )
+    """Whether the first cases kept the threshold: clearly so, or on average over very many."""
+    is_first = case < FIRST_CASES
+    failure, weight, case = failure[is_first], weight[is_first], case[is_first]
+    for count in (*WINDOWS, FIRST_CASES):
+        if FEWEST_FIRST_CASES <= count <= min(code_count(case), FIRST_CASES):
+            margin = 2 * np.sqrt(allowed * (1 - allowed) / count) if count < FIRST_CASES else 0
+            if np.average(failure[case < count], weights=weight[case < count]) < allowed - margin:
+                return True
+    return False
 
 
 def _declined(failure: Floats, baseline: Codes, is_recent: Mask) -> bool:
     """Tests the recent answers against the same baselines' earlier ones, as Cochran, Mantel and Haenszel do."""
-    baseline = renumber(baseline)
     size = code_count(baseline)
-    count, recent = sum_by(baseline, None, size), sum_by(baseline, is_recent.astype(np.float64), size)
+    count, recent = np.maximum(sum_by(baseline, None, size), 1), sum_by(baseline, is_recent.astype(np.float64), size)
     centred = failure - (sum_by(baseline, failure, size) / count)[baseline]
     variance = sum_by(baseline, centred**2, size) / np.maximum(count - 1, 1) * recent * (count - recent) / count
     return bool(centred[is_recent].sum() > CLEAR_DECLINE * np.sqrt(variance.sum()) + 1e-9)

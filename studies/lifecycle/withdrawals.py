@@ -116,10 +116,15 @@ def _require_dispensable(study: Study, names: set[str]) -> None:
                 "them, close the study."
             )
         )
-    if study.systems.filter(withdrawal=0).count() - len(names) < study.protocol.fewest_outputs:
+    if study.systems.filter(withdrawal=0).count() - len(names) < _fewest_systems(study):
         raise Conflict(
             Message("That would leave too few systems to judge. Add another one first, or close the study instead.")
         )
+
+
+def _fewest_systems(study: Study) -> int:
+    """A ranking still compares the two that are left of it."""
+    return min(2, study.protocol.fewest_outputs)
 
 
 def _systems_named_in(protocol: Protocol) -> set[str | None]:
@@ -136,7 +141,7 @@ def _units_lost_with(study: Study, systems: Collection[str]) -> tuple[list[int],
     for unit, outputs in study.units.filter(withdrawal=0).values_list("pk", "outputs").iterator():
         if leaving.isdisjoint(outputs):
             continue
-        if len(set(outputs) - gone) < study.protocol.fewest_outputs:
+        if len(set(outputs) - gone) < _fewest_systems(study):
             lost.append(unit)
         else:
             kept += 1

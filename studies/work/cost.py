@@ -74,7 +74,7 @@ def cost_of_further(study: Study, pay: Pay, judgments: int) -> int:
     """Prices further judgments, in minor units, for raters who are through their practice and exam."""
     protocol = study.protocol
     checks = (protocol.checks.hidden_gold if study.plan.hidden_gold else 0) + protocol.repeat_rate
-    tasks = math.ceil(judgments * (1 / (1 - min(checks, 0.9)) + protocol.review_rate))
+    tasks = round(judgments * (1 / (1 - min(checks, 0.9)) + protocol.review_rate))
     seconds = _recent_pace(study) + protocol.breaks.minutes * 60 / protocol.breaks.batch_size
     milliseconds = round(1000 * tasks * seconds)
     return max(math.ceil(pay.for_work(tasks, milliseconds)), pay.floor_for(milliseconds))

@@ -40,9 +40,7 @@ def test_a_finished_study_can_be_corrected_and_keeps_its_gate(team):
 def test_a_qualification_holds_across_a_correction_and_so_does_a_pause(team):
     study = team.open_study(cases=2, **TYPO, **EXAM)
     passed, paused = study.raters(2)
-    passed.work(), paused.work(until=("task",))
-    while len(study.judgments("exam")) < 4:
-        paused.answer()
+    passed.work(), paused.work()
     amend(study, MENDED, correction=True)
     later = team.open_study(cases=1, **MENDED, **EXAM)
     study.call("POST", f"raters/{paused.name}/pause/", json={"reason": "Careless."})

@@ -9,8 +9,10 @@ from tests.raters.prolific.test_prolific import prolific  # noqa: F401
 from tests.studies.enrollment.test_sign_up import apply
 from tests.studies.exchange import test_langfuse
 from tests.studies.exchange.test_langfuse import langfuse  # noqa: F401
+from tests.studies.lifecycle import test_placing
 from tests.studies.lifecycle.test_masks import first_passage
-from tests.support import judges, samples
+from tests.support import judges, queue, samples
+from tests.support import team as support
 from tests.support.openapi import StrictSchema, is_free_form
 from tests.support.studies import reviewed_study
 
@@ -22,7 +24,7 @@ FREE_FORM = {
     "It depends on the criterion's form.": "JudgmentRecord.labels LabelRecord.labels Adjudication.labels",
     "It is the value of any key of a protocol.": "Change.before Change.after",
     "It depends on the kind of judge.": "JudgeRecord.settings LabelRecord.settings",
-    "It depends on the kind of job or event.": "Job.result AuditEntry.details",
+    "It depends on the kind of job or event.": "Job.result AuditEntry.details Link.details",
 }
 
 
@@ -206,6 +208,47 @@ def use_langfuse(team, server):
     study.call("POST", "langfuse/disconnect/")
 
 
+def grow_a_study(team):
+    study = team.open_study(cases=2, systems=("Orion", "Lyra", "Vega"), pay={"per_task": "0.10"}, claim="Orion wins.")
+    study.rater().work()
+    for dry_run in (True, False):
+        study.add(samples.outputs(3), dry_run=dry_run)
+        study.call(
+            "POST",
+            "amendments/",
+            json=REASON | {"protocol": {"instructions": "New."}, "correction": True, "dry_run": dry_run},
+        )
+    study.call("POST", "cases/withdraw/", json=REASON | {"cases": ["q1"]})
+    study.call("POST", "systems/withdraw/", json=REASON | {"systems": ["Vega"]})
+    study.results()
+    get_all(study, "additions/ changes/ amendments/ progress/")
+    copy = support.Study(team, study.call("POST", "clone/")["id"])
+    copy.call("POST", "open/"), copy.rater().work()
+    get_all(copy, "history/board/")
+
+
+def keep_a_leaderboard(team):
+    study = test_placing.open_board(team, 2, "Orion", "Lyra")
+    study.add(test_placing.outputs(2, "Vega"))
+    test_placing.judge_all(study, study.raters(1))
+    for step in ("retire", "return"):
+        study.call("POST", f"systems/{step}/", json={"systems": ["Vega"]})
+    study.results()
+    get_all(study, "gate/?candidate=Orion&baseline=Lyra")
+
+
+def run_a_queue(team, model, server):
+    study = queue.open_queue(team, analysis={"threshold": {"at_least": 0.9}}, design={"slices": ["topic"]})
+    study.call("POST", "langfuse/connect/", json={"address": server.url, **test_langfuse.KEYS})
+    study.call("POST", "judges/", json=model.settings())
+    for path, body in (("langfuse/schedule/", {}), ("judges/bot/daily/", {"cap": "1"})):
+        study.call("POST", path, json=body), get_all(study, "langfuse/"), study.call("POST", f"{path}stop/")
+    study.add([queue.trace(f"Question {number}?", topic="Billing") for number in range(6)])
+    study.rater().work(lambda page: "fail")
+    assert study.alerts("quality_drop")
+    get_all(study, "gate/ progress/")
+
+
 def test_every_operation_answers_as_the_schema_says(new_team, schema, subtests, endpoint, prolific, langfuse):  # noqa: F811
     scenarios = [
         (manage_the_team,),
@@ -218,6 +261,9 @@ def test_every_operation_answers_as_the_schema_says(new_team, schema, subtests, 
         (tune_a_judge, endpoint),
         (use_prolific, prolific),
         (use_langfuse, langfuse),
+        (grow_a_study,),
+        (keep_a_leaderboard,),
+        (run_a_queue, endpoint, langfuse),
     ]
     for number, (scenario, *servers) in enumerate(scenarios):
         team = new_team(f"team-{number}")
