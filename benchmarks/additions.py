@@ -66,9 +66,8 @@ def main() -> None:
         ]
         done.append(True)
         to_large, to_empty = map(median, zip(*times, strict=True))
-        print(
-            f"{ADDED} cases: {to_large:.2f} s to {given.cases:,}, {to_empty:.2f} s to none: {to_large / to_empty:.2f} (target 2)"
-        )
+        print(f"{ADDED} cases: {to_large:.2f} s to {given.cases:,}, {to_empty:.2f} s to none")
+        print(f"The ratio: {to_large / to_empty:.2f} (target 2)")
         waits = working.result()
         print(f"The rater's {len(waits)} answers meanwhile: median {median(waits):.3f} s, longest {max(waits):.3f} s")
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from analytics.stats.arrays import Codes, Floats
 
-LIMIT = 11
+LIMIT = 12
 # A baseline's first answers only set its rate, which the pool's rate steadies as if by a few answers more.
 ANSWERS_TO_LEARN, PULL_OF_THE_POOL = 30, 3
 

@@ -13,7 +13,7 @@ from analytics.stats.means import effective_count
 WINDOWS, EVIDENCE = [25 * 2**doublings for doublings in range(9)], 9
 # The level that a queue began with is taken from at most the first of these numbers of cases, and at least the second.
 FIRST_CASES, FEWEST_FIRST_CASES = 1000, 100
-CLEAR_DECLINE = 4  # In standard errors.
+CLEAR_DECLINE = 4.5  # In standard errors.
 
 
 @dataclass(frozen=True)
