@@ -1,5 +1,8 @@
 """The manual's examples, run as they are written."""
 
+from concurrent.futures import ThreadPoolExecutor
+from tests.support.team import Study
+from tests.support.pages import Rater
 import os
 import re
 import shutil
@@ -112,3 +115,39 @@ def test_each_link_leads_somewhere():
         if not (target := page.parent / path if path else page).exists() or (anchor and anchor not in anchors(target))
     ]
     assert dead == []
+
+
+def pipeline_settings(team):
+    return os.environ | {"JURYROOM_URL": team.url, "JURYROOM_TOKEN": team.token}
+
+
+def test_the_pipeline_that_changes_a_study(served_team, tmp_path):
+    study = served_team.open_study(cases=2, pay={"per_task": "0.10"})
+    study.rater().work()
+    (tmp_path / "more.csv").write_text(samples.as_csv(samples.outputs(5)))
+    said = run(blocks("docs/changes.md", "sh")[0], tmp_path, pipeline_settings(served_team) | {"STUDY": study.id})
+    assert "Would add 3 cases and 6 outputs.\nIt asks for 3 judgments, at about 0.30 USD." in said
+    assert [link["kind"] for link in study.every("changes/")] == ["amendment", "addition", "amendment", "withdrawal"]
+    assert (study.progress()["filled"], study.progress()["slots"]) == (2, 21)
+
+
+def test_the_pipeline_of_a_leaderboard(served_team, tmp_path):
+    (tmp_path / "production.csv").write_text(samples.as_csv([row | {"system": "production"} for row in samples.outputs(24, ["Lyra"])]))
+    checkpoint = [{name: row[name] for name in ("case", "prompt", "output")} for row in samples.outputs(24, ["Orion"])]
+    (tmp_path / "checkpoint.csv").write_text(samples.as_csv(checkpoint))
+    once, weekly = blocks("docs/leaderboard.md", "sh")
+    board = run(f"{once}echo $BOARD", tmp_path, pipeline_settings(served_team)).strip()
+    rater = Study(served_team, board).rater()
+    with ThreadPoolExecutor(1) as beside:
+        pipeline = beside.submit(run, weekly, tmp_path, pipeline_settings(served_team) | {"BOARD": board})
+        eventually(lambda: rater.work() and pipeline.done())
+    assert "Pass: week-12 against production" in pipeline.result()
+
+
+def test_the_pipeline_of_a_review_queue(served_team, tmp_path):
+    if not (shutil.which("curl") and shutil.which("jq")):
+        absent("curl and jq are not on PATH.")
+    said = run(blocks("docs/review-queue.md", "sh")[0], tmp_path, pipeline_settings(served_team))
+    first_link = next(line for line in said.splitlines() if "/r/" in line)
+    assert '"waiting": 3' in said
+    assert Rater(served_team.new_session(), first_link).consent().look().prompt == "Cancel my account."
