@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dataclasses import replace as with_values
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -62,12 +62,20 @@ class Wording(StrEnum):
     JUDGE_AGAIN = "judge_again"  # They leave, and their units are judged again.
 
 
+class Difference(TypedDict):
+    """One key of the protocol that an amendment changes."""
+
+    key: str
+    before: Any
+    after: Any
+
+
 @dataclass(frozen=True)
 class Proposal:
     """An amendment that is allowed, and what it would do. The counts on its wording hold unless it is a correction."""
 
     protocol: Protocol
-    changes: list[dict[str, Any]]
+    changes: list[Difference]
     reworded: list[str]  # The keys of the criteria that raters would read differently.
     needs_new_consent: bool
     judgments_raised: int  # Those that a higher number for each unit asks for.
@@ -86,7 +94,7 @@ class Proposal:
 class Preview:
     """What an amendment would do, as the API's dry run says it."""
 
-    changes: list[dict[str, Any]]
+    changes: list[Difference]
     correction: bool
     judgments_set_aside: int
     judgments_asked: int
@@ -226,7 +234,7 @@ def _require_usable_wording(study: Study, proposal: Proposal, wording: Wording |
         raise Conflict(Problem(message, field="criteria"))
 
 
-def _differences(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
+def _differences(before: Any, after: Any, path: str) -> Iterator[Difference]:
     if path == "criteria":
         before, after = ({criterion["key"]: criterion for criterion in criteria} for criteria in (before, after))
     if isinstance(before, dict) and isinstance(after, dict):
@@ -236,7 +244,7 @@ def _differences(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]
         yield {"key": path, "before": before, "after": after}
 
 
-def _forbidden_changes(before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
+def _forbidden_changes(before: Protocol, after: Protocol, changes: list[Difference]) -> Iterator[Problem]:
     for key in (change["key"] for change in changes):
         if is_frozen(before, key):
             yield Problem(_("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)

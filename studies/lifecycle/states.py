@@ -153,7 +153,7 @@ def _pause_or_resume(study: Study, state: Study.State, action: str, actor: str) 
 
 def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
     if study.is_closed:
-        raise Conflict(Message("The study is closed, and cannot be opened again."))
+        raise Conflict(Message("The study is closed. An addition opens it again."))
     if not study.is_draft:
         raise Conflict(Message("Resume the study."))
     readiness = check_readiness(study)

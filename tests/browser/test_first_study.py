@@ -79,7 +79,7 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     expect(lead.get_by_text("12 of 12 judgments")).to_be_visible()
     lead.get_by_label("More actions").click()
     lead.get_by_role("button", name="Close the study").click()
-    lead.get_by_role("button", name="Close it for good").click()
+    lead.get_by_role("button", name="Close it now").click()
     download = export(lead, "All judgments", "JSON Lines")
     work = [row for row in map(json.loads, download.path().read_text().splitlines()) if row["purpose"] == "work"]
     assert [row["labels"]["overall"] == "first" for row in work] == longer_first

@@ -36,7 +36,7 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
     for name in ("More actions", "Close the study"):
         reach(lead, name)
         lead.keyboard.press("Enter")
-    for name in ("Close it for good", "Pay the raters"):
+    for name in ("Close it now", "Pay the raters"):
         press(lead, name)
     reach(lead, "Prepare a payout")
     lead.keyboard.press("Enter")

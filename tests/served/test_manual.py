@@ -1,13 +1,11 @@
 """The manual's examples, run as they are written."""
 
-from concurrent.futures import ThreadPoolExecutor
-from tests.support.team import Study
-from tests.support.pages import Rater
 import os
 import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -22,7 +20,8 @@ from tests.support.installation import COMMAND, Installation
 from tests.support.judges import reply
 from tests.support.local_server import LocalServer
 from tests.support.needs import EXAMPLES, absent
-from tests.support.team import eventually
+from tests.support.pages import Rater
+from tests.support.team import Study, eventually
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -132,7 +131,9 @@ def test_the_pipeline_that_changes_a_study(served_team, tmp_path):
 
 
 def test_the_pipeline_of_a_leaderboard(served_team, tmp_path):
-    (tmp_path / "production.csv").write_text(samples.as_csv([row | {"system": "production"} for row in samples.outputs(24, ["Lyra"])]))
+    (tmp_path / "production.csv").write_text(
+        samples.as_csv([row | {"system": "production"} for row in samples.outputs(24, ["Lyra"])])
+    )
     checkpoint = [{name: row[name] for name in ("case", "prompt", "output")} for row in samples.outputs(24, ["Orion"])]
     (tmp_path / "checkpoint.csv").write_text(samples.as_csv(checkpoint))
     once, weekly = blocks("docs/leaderboard.md", "sh")

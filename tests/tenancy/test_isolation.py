@@ -17,13 +17,13 @@ study study-progress study-jobs protocol edit-protocol edit-protocol-yaml previe
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
 clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
-plan history cases case add-comment masks"""
+plan history cases case add-comment masks changes withdrawal retirement"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
 api-plan api-gate api-history api-shared-links api-examples api-note api-masks api-case-tags api-case-comments
-api-finish"""
+api-finish api-additions api-changes api-series-board"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -38,6 +38,8 @@ ACTIONS = {
     "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
     "open-tuning-cases share-report add-mask remove-mask undo-mask redo-mask": ("study_id",),
     "edit-note": ("study_id",),
+    "withdraw-cases withdraw-systems retire-systems return-systems schedule-pulls stop-pulls": ("study_id",),
+    "set-daily-cap stop-daily-labelling": ("study_id", "judge"),
     "unshare-report": ("study_id", "link_id"),
     "connect-langfuse disconnect-langfuse read-from-langfuse send-to-langfuse": ("study_id",),
     "tag-disagreement": ("study_id", "disagreement"),
@@ -188,6 +190,9 @@ def sound_body(route):
         "read-from-langfuse": {"systems": ["a"]},
         **{name: {"tag": "x", "cases": ["q1"]} for name in ("tag-cases", "untag-cases")},
         "reinstate-case": {"case": "q1", "reason": "x"},
+        "withdraw-cases": {"cases": ["q1"], "reason": "x"},
+        **{f"{verb}-systems": {"systems": ["Orion"], "reason": "x"} for verb in ("withdraw", "retire", "return")},
+        "set-daily-cap": {"cap": "1"},
         "add-mask": {"text": "x"},
         "remove-mask": {"text": "x"},
         **{name: {"output": "x", "start": 0, "end": 1} for name in ("undo-mask", "redo-mask")},

@@ -76,7 +76,6 @@ def test_the_preregistration_never_changes_and_an_amendment_stands_in_the_report
 @pytest.mark.parametrize(
     "change",
     [
-        {"design": {"judgments_per_unit": 9}},
         {"design": {"pairs": {"random": 1}}},
         {"design": {"slices": ["absent"]}},
         {"exam": {"pass_mark": 0.5}},

@@ -28,7 +28,8 @@ AS_SEEN_TODAY = {"我是[name]，由[name]开发。", "OpenAI released GPT-4 in 
 
 
 def without_new_keys(document):
-    design = {key: value for key, value in document["design"].items() if key not in ("mask_terms", "reasoning")}
+    new_keys = ("mask_terms", "reasoning", "ongoing")
+    design = {key: value for key, value in document["design"].items() if key not in new_keys}
     return document | {"design": design}
 
 

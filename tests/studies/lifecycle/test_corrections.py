@@ -38,7 +38,7 @@ def test_a_finished_study_can_be_corrected_and_keeps_its_gate(team):
 
 
 def test_a_qualification_holds_across_a_correction_and_so_does_a_pause(team):
-    study = team.open_study(cases=2, **TYPO, **EXAM)
+    study = team.open_study(cases=2, per_unit=2, **TYPO, **EXAM)
     passed, paused = study.raters(2)
     passed.work(), paused.work()
     amend(study, MENDED, correction=True)

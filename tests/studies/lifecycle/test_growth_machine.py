@@ -54,11 +54,11 @@ class Growing(RuleBasedStateMachine):
         self.study.amend(design={"judgments_per_unit": self.per_unit})
         self.reached["raised"] += 1
 
-    @rule(case=st.integers(1, 4))
-    def withdraw_a_case(self, case):
-        answer = self.study.call(
-            "POST", "cases/withdraw/", json={"cases": [f"q{min(case, self.cases)}"], "reason": "No."}
-        )
+    @rule(case=st.integers(1, 4), judged=st.booleans())
+    def withdraw_a_case(self, case, judged):
+        keys = Judgment.objects.counted().order_by("pk").values_list("unit__case__key", flat=True)
+        key = (judged and keys.first()) or f"q{min(case, self.cases)}"
+        answer = self.study.call("POST", "cases/withdraw/", json={"cases": [key], "reason": "No."})
         self.reached["withdrawn"] += bool(answer["judgments_withdrawn"])
 
     @precondition(lambda self: Study.objects.get().systems.count() == 3)

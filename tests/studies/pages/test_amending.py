@@ -37,10 +37,11 @@ def test_an_untouched_form_changes_nothing_and_shows_what_is_locked(team):
     assert list(errors(page.send(FORM, **{"exam.items": "7"}))) == ["exam.items"]
 
 
-def test_interim_checks_lock_the_wording_and_the_analysis(team):
+def test_interim_checks_lock_the_analysis_and_leave_the_wording_open_to_a_correction(team):
     page = amending(team, team.open_study(12, analysis={"looks": 2}))
-    assert locked(page) >= {"instructions", "criteria.0.question", "analysis.ties"}
-    assert not page.html.find("button", value="add criteria.0.anchors")
+    assert locked(page) & {"instructions", "criteria.0.question", "analysis.ties"} == {"analysis.ties"}
+    review = page.send(FORM, instructions="Read both replies.")
+    assert [choice["value"] for choice in review.html.select("[name=wording]")] == ["correction"]
 
 
 def test_changes_are_reviewed_in_words_and_recorded_once(team):
@@ -55,7 +56,7 @@ def test_changes_are_reviewed_in_words_and_recorded_once(team):
     }
     assert changes(review) == expected
     assert "No judgment is set aside" in review.text and "asked to agree again" in review.text
-    assert not review.html.select("[name=set_aside]")
+    assert not review.html.select("[name=wording]")
     assert "Say why" in review.send(REVIEW).html.select_one("#reason-error").text
     assert "characters" in review.send(REVIEW, reason="x" * 20_000).html.select_one("#reason-error").text
     assert study.every("amendments/") == []
@@ -65,7 +66,7 @@ def test_changes_are_reviewed_in_words_and_recorded_once(team):
 
 
 @pytest.mark.parametrize("is_answered_meanwhile", [False, True])
-def test_setting_judgments_aside_takes_a_tick(team, is_answered_meanwhile):
+def test_setting_judgments_aside_takes_a_choice(team, is_answered_meanwhile):
     study = team.open_study()
     rater = study.rater()
     if not is_answered_meanwhile:
@@ -76,9 +77,9 @@ def test_setting_judgments_aside_takes_a_tick(team, is_answered_meanwhile):
     if is_answered_meanwhile:
         rater.answer()
     refused = review.send(REVIEW, reason="An example helps.")
-    assert "1 judgment was made under the old wording" in refused.text and "Tick this" in refused.text
+    assert "1 judgment leaves the results" in refused.text and "Say what the new wording means" in refused.text
     assert ("set_aside" in refused.text, study.every("amendments/")) == (False, [])
-    refused.send(REVIEW, set_aside="on")
+    refused.send(REVIEW, wording="set_aside")
     assert saved(study)["criteria"][0]["anchors"][0]["label"] == "worse"
 
 

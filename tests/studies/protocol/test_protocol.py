@@ -16,7 +16,7 @@ def test_the_defaults_are_only_those_that_code_acts_on():
         "criteria": [{"key": "overall", "form": "pairwise", "question": "Which response is better?", **rubric}],
         "design": {
             **{"judgments_per_unit": 3, "min_raters": 5, "pairs": "all", "exposure": "within", "cluster": "case"},
-            **{"mask_terms": [], "reasoning": "hide"},
+            **{"mask_terms": [], "reasoning": "hide", "ongoing": False},
             **{"slices": [], "self_naming": "mask", "empty_outputs": "show", "missing_outputs": "use_the_rest"},
             "lease_minutes": 30,
         },

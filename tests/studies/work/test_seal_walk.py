@@ -21,6 +21,8 @@ from tests.support.pages import Page
 from tests.support.studies import settle
 
 NAME = re.compile("Orion|Lyra|Vega", re.IGNORECASE)
+# Its random letters would now and then spell a name.
+FORM_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 # Each stands for one system, in a spare column of the outputs file.
 ALIAS = re.compile(r"checkpoint-\d")
 CASE_OR_OUTPUT = re.compile(r"case-no-\d|Question \d\?|A reply to \d of")
@@ -48,7 +50,7 @@ def readable(content):
         return "\n".join(name + readable(archive.read(name)) for name in archive.namelist())
     if content.startswith(b"PAR1"):
         return pd.read_parquet(io.BytesIO(content)).to_csv()
-    return content.decode()
+    return FORM_TOKEN.sub("", content.decode())
 
 
 @pytest.fixture
