@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from dataclasses import replace as with_values
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any, TypedDict
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from typing_extensions import TypedDict
 
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import listed, plural
@@ -62,7 +63,7 @@ class Wording(StrEnum):
     JUDGE_AGAIN = "judge_again"  # They leave, and their units are judged again.
 
 
-class Difference(TypedDict):
+class ChangedKey(TypedDict):
     """One key of the protocol that an amendment changes."""
 
     key: str
@@ -75,7 +76,7 @@ class Proposal:
     """An amendment that is allowed, and what it would do. The counts on its wording hold unless it is a correction."""
 
     protocol: Protocol
-    changes: list[Difference]
+    changes: list[ChangedKey]
     reworded: list[str]  # The keys of the criteria that raters would read differently.
     needs_new_consent: bool
     judgments_raised: int  # Those that a higher number for each unit asks for.
@@ -94,7 +95,7 @@ class Proposal:
 class Preview:
     """What an amendment would do, as the API's dry run says it."""
 
-    changes: list[Difference]
+    changes: list[ChangedKey]
     correction: bool
     judgments_set_aside: int
     judgments_asked: int
@@ -234,7 +235,7 @@ def _require_usable_wording(study: Study, proposal: Proposal, wording: Wording |
         raise Conflict(Problem(message, field="criteria"))
 
 
-def _differences(before: Any, after: Any, path: str) -> Iterator[Difference]:
+def _differences(before: Any, after: Any, path: str) -> Iterator[ChangedKey]:
     if path == "criteria":
         before, after = ({criterion["key"]: criterion for criterion in criteria} for criteria in (before, after))
     if isinstance(before, dict) and isinstance(after, dict):
@@ -244,7 +245,7 @@ def _differences(before: Any, after: Any, path: str) -> Iterator[Difference]:
         yield {"key": path, "before": before, "after": after}
 
 
-def _forbidden_changes(before: Protocol, after: Protocol, changes: list[Difference]) -> Iterator[Problem]:
+def _forbidden_changes(before: Protocol, after: Protocol, changes: list[ChangedKey]) -> Iterator[Problem]:
     for key in (change["key"] for change in changes):
         if is_frozen(before, key):
             yield Problem(_("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)

@@ -132,9 +132,9 @@ def test_the_pipeline_that_changes_a_study(served_team, tmp_path):
 
 def test_the_pipeline_of_a_leaderboard(served_team, tmp_path):
     (tmp_path / "production.csv").write_text(
-        samples.as_csv([row | {"system": "production"} for row in samples.outputs(24, ["Lyra"])])
+        samples.as_csv([row | {"system": "production"} for row in samples.outputs(40, ["Lyra"])])
     )
-    checkpoint = [{name: row[name] for name in ("case", "prompt", "output")} for row in samples.outputs(24, ["Orion"])]
+    checkpoint = [{name: row[name] for name in ("case", "prompt", "output")} for row in samples.outputs(40, ["Orion"])]
     (tmp_path / "checkpoint.csv").write_text(samples.as_csv(checkpoint))
     once, weekly = blocks("docs/leaderboard.md", "sh")
     board = run(f"{once}echo $BOARD", tmp_path, pipeline_settings(served_team)).strip()
@@ -142,7 +142,7 @@ def test_the_pipeline_of_a_leaderboard(served_team, tmp_path):
     with ThreadPoolExecutor(1) as beside:
         pipeline = beside.submit(run, weekly, tmp_path, pipeline_settings(served_team) | {"BOARD": board})
         eventually(lambda: rater.work() and pipeline.done())
-    assert "Pass: week-12 against production" in pipeline.result()
+    assert "Pass: week-12 against production" in pipeline.result() and "leaves out" not in pipeline.result()
 
 
 def test_the_pipeline_of_a_review_queue(served_team, tmp_path):

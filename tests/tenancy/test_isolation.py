@@ -248,6 +248,7 @@ def test_the_owner_does_find_what_the_walk_looks_for(victim):
             assert session.get(owner.url + url).status_code in {
                 "api-findings": (409,),
                 "api-gate": (409,),
+                "api-series-board": (409,),
                 "api-prolific": (404,),
             }.get(route, (200, 405)), url
 

@@ -19,19 +19,34 @@ def units_for(study: Study, addition: int, new_systems: Collection[str]) -> list
     protocol, design = study.protocol, study.protocol.design
     new = dict(material.outputs_of_addition(study, addition).values_list("pk", "case"))
     gold = list(study.gold.exclude(use="").values_list("prompt_digest", "digest"))
+    cases, begun = usable_cases(study, set(new.values())), cases_with_units(set(new.values()))
+    systems = study.systems.filter(withdrawal=0)
+    names = set(systems.values_list("name", flat=True))
+    _recount_left_out(study, [case for case in cases if case.id not in begun], new, names, new_systems)
     if protocol.is_leaderboard:  # There, new systems get their units step by step.
         cases = usable_cases(study, set(new.values()), without=new_systems)
         return list(Layout(protocol, cases, gold).even_pairs(new))
-    systems = study.systems.filter(withdrawal=0)
     if design.exposure != "within":
         _require_same_blocks(study, new_systems)
         systems = study.systems.all()  # The blocks are numbered by all of them.
-    cases, begun = usable_cases(study, set(new.values())), cases_with_units(set(new.values()))
     drawn = _drawn_for_people(study, addition, [case for case in cases if case.id not in begun])
     # A case may have lacked an output until now, and so have no unit for its earlier ones either.
     owed = {*new, *(output.id for case in drawn for output in case.outputs)}
     cases = [*drawn, *(case for case in cases if case.id in begun)]
     return growth.units_of_addition(protocol, cases, owed, gold, sorted(systems.values_list("name", flat=True)))
+
+
+def _recount_left_out(
+    study: Study, cases: Sequence[Candidate], new: Collection[int], systems: set[str], new_systems: Collection[str]
+) -> None:
+    """An addition may bring cases that lack an output, or the output that an earlier case lacked."""
+    earlier = [replace(case, outputs=[output for output in case.outputs if output.id not in new]) for case in cases]
+    before = Layout(
+        study.protocol, [case for case in earlier if case.outputs], (), systems=sorted(systems - {*new_systems})
+    )
+    after = Layout(study.protocol, cases, (), systems=sorted(systems))
+    if more := after.left_out.total() - before.left_out.total():
+        set_plan(study, replace(study.plan, cases_left_out=max(0, study.plan.cases_left_out + more)))
 
 
 def _require_same_blocks(study: Study, new_systems: Collection[str]) -> None:

@@ -137,3 +137,18 @@ def test_the_console_shows_the_cost_first_and_adds_once(team):
     for _ in range(2):
         done = check.send("#check-upload", store="", reason="Thirty more.", priority="5", due="tomorrow")
     assert "Thirty more." in done.text and (study.progress()["slots"], len(study.every("changes/"))) == (3, 1)
+
+
+def test_the_cases_that_lack_an_output_are_counted_as_the_study_grows(team):
+    def left_out():
+        rater.work()
+        return [caveat["message"] for caveat in sound(study)["caveats"] if caveat["code"] == "cases_left_out"]
+
+    study = team.open_study(cases=2)
+    rater = study.rater()
+    study.add(samples.outputs(5, ["Orion"]))
+    assert left_out() == ["This leaves out 3 cases without the outputs that the design needs."]
+    study.add(samples.outputs(4))
+    assert left_out() == ["This leaves out 1 case without the outputs that the design needs."]
+    study.add(samples.outputs(5))
+    assert left_out() == []

@@ -22,7 +22,7 @@ FREE_FORM = {
     "It is a user's own JSON.": """JsonValue Shown.prompt Shown.materials Shown.outputs Dispute.prompt Dispute.materials
     Dispute.outputs Rating.slices""",
     "It depends on the criterion's form.": "JudgmentRecord.labels LabelRecord.labels Adjudication.labels",
-    "It is the value of any key of a protocol.": "Change.before Change.after Difference.before Difference.after",
+    "It is the value of any key of a protocol.": "Change.before Change.after ChangedKey.before ChangedKey.after",
     "It depends on the kind of judge.": """JudgeRecord.settings LabelRecord.settings set_daily_cap.settings
     stop_daily_labelling.settings""",
     "It depends on the kind of job or event.": "Job.result AuditEntry.details Link.details",
