@@ -87,8 +87,9 @@ def count_by_case(study: Study, column: str, cases: Collection[str] | None = Non
 
 def with_prompts_and_tags(study: Study, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     keys = {row["case"] for row in rows}
-    prompts = dict(study.cases.filter(key__in=keys).values_list("key", "prompt"))
+    cases = {
+        key: {"prompt": opening_of(prompt), "withdrawn": bool(withdrawal)}
+        for key, prompt, withdrawal in study.cases.filter(key__in=keys).values_list("key", "prompt", "withdrawal")
+    }
     tags = notes.tags_by_case(study, keys)
-    return [
-        row | {"prompt": opening_of(prompts.get(row["case"], "")), "tags": tags.get(row["case"], [])} for row in rows
-    ]
+    return [row | cases.get(row["case"], {"prompt": ""}) | {"tags": tags.get(row["case"], [])} for row in rows]

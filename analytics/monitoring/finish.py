@@ -28,6 +28,8 @@ def likely_finish(study: Study, summary: StudySummary, now: datetime) -> Finish:
     """Names a time only if the study can get there as it is going. Otherwise it says what stands in the way."""
     if study.closed_at:
         return Finish(_("Ended"), _day(study.closed_at, now), study.closed_at)
+    if summary.is_complete and (study.protocol.design.ongoing or study.protocol.is_leaderboard):
+        return Finish(_("No end"), _("all work so far is done"))
     if summary.is_complete:
         return Finish(_("Finished"))
     if obstacle := _obstacle(study, summary, now):

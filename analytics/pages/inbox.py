@@ -47,7 +47,7 @@ HEADLINES = {
     Kind.GOLD_RAN_OUT: _("No hidden gold is left to check raters with"),
     Kind.REPORTED: _("An item was reported as upsetting"),
     Kind.JUDGE_DRIFT: _("A judge is drifting away from the raters"),
-    Kind.QUALITY_DROP: _("Quality has dropped"),
+    Kind.QUALITY_DROP: _("Quality is low"),
 }
 
 

@@ -150,7 +150,7 @@ class StudyTable(ListTable):
             age = summary.oldest_waiting_at and _("The oldest: {age}").format(
                 age=timesince(summary.oldest_waiting_at, depth=1)
             )
-            return format_html('{}<span class="detail">{}</span>', waiting, age or "")
+            return format_html('{} <span class="detail">{}</span>', waiting, age or "")
         if not (summary := _summary(record)) or not summary.judgments_planned:
             return "–"
         counts = _("{done} of {planned}").format(

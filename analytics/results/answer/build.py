@@ -15,7 +15,7 @@ from analytics.results.types.criterion import WrittenResults
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.results.types.gate import GuardrailResult
 from analytics.stats import confidence
-from juryroom.core.messages import Message
+from juryroom.core.messages import Message, paragraph
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _finding_on(results: RatingResults, key: str) -> Finding:
         return finding_on_written(criterion)
     units, pair = units_of(criterion), None
     if not criterion.differences:
-        return finding_without_comparison(criterion, units, level)
+        return _with_recent_drop(finding_without_comparison(criterion, units, level), results, key)
     if isinstance(results, StudyResults) and key == results.study.primary:
         if smallest := results.study.analysis.smallest_difference:
             units = replace(units, small=smallest, small_is_declared=True)
@@ -91,6 +91,30 @@ def _finding_on(results: RatingResults, key: str) -> Finding:
     if finding.kind in (Kind.TOO_FEW_ANSWERS, Kind.TOO_FEW_RATERS) and _gate_finds_no_gain(results, names):
         return two_systems.finding_of_no_gain(criterion, gap.seen_from(names[0]), units, level)
     return finding
+
+
+def _with_recent_drop(finding: Finding, results: RatingResults, key: str) -> Finding:
+    """In a review queue, the mean of all cases can look fine while the latest are failing."""
+    if finding.kind is not Kind.ONE_SYSTEM or not isinstance(results, LiveResults):
+        return finding
+    criterion = results.compared[key]
+    drops = [row.shortfall for row in results.thresholds if row.criterion == key and row.shortfall]
+    drops += [fall for fall in reversed(criterion.falls) if fall.is_recent]
+    if not drops or not (mean := criterion.systems[0].mean) or mean.value is None:
+        return finding
+    units = units_of(criterion)
+    overall, lately = units.amounts(mean.value, drops[0].observed)
+    if overall == lately:
+        return finding
+    sentence = Message(
+        "{system} has a {measure} of {lately} lately, and {overall} on all cases.",
+        system=drops[0].system,
+        measure=units.measure or Message("score"),
+        lately=units.out_of(lately),
+        overall=overall,
+    )
+    interval = paragraph([Message("The interval is for all cases."), finding.interval])
+    return replace(finding, sentence=sentence, interval=interval)
 
 
 def _gate_finds_no_gain(results: RatingResults, pair: list[str]) -> bool:

@@ -193,7 +193,8 @@ def test_its_queries_do_not_grow_with_its_studies_and_read_no_evidence(team):
 def test_the_likely_finish(changes, when, why):
     pace = {"recent_judgments": 100, "recent_since": NOW - timedelta(hours=1), "last_judgment_at": NOW}
     summary = StudySummary(**{"judgments_done": 100, "judgments_planned": 1000} | pace | changes)
-    finish = likely_finish(Study(state="open"), summary, NOW)
+    study = Study(state="open", document={"title": "T", "criteria": [{"key": "overall"}]})
+    finish = likely_finish(study, summary, NOW)
     assert (finish.when, finish.why) == (when, why)
 
 

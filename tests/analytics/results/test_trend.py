@@ -65,7 +65,9 @@ def test_a_fall_raises_one_alert_and_one_webhook_with_its_cases(team, receiver):
     study.add(traces(1, 4, 36)), rater.work(truly)
     [alert] = study.alerts("quality_drop")
     assert "Quality has fallen" in alert["message"] and all(case.startswith("1-") for case in alert["cases"][:10])
-    assert sound(study)["brief"]["status"] == "Quality fell"
+    brief = sound(study)["brief"]
+    assert brief["status"] == "Quality fell" and brief["sentence"].endswith("% lately, and 61% on all cases.")
+    assert study.call("GET", "finish/")["when"] == "No end"
     assert "Cases behind it" in team.console().visit(f"/o/{team.slug}/inbox/").text
     team.call("POST", f"alerts/{alert['id']}/close/")
     study.add(traces(2, 1, 4)), rater.work(truly), study.results(), deliver_webhooks(team.id)

@@ -92,3 +92,10 @@ def test_the_console_withdraws_ticked_cases_after_saying_what_that_does(team):
     assert "Withdrew 2 cases." in page.send("#withdrawal form", reason="Duplicates.").text
     assert "This case is withdrawn" in page.visit(f"{study.home}cases/read/?case=q1").text
     assert counted(sound(study)) == 1
+
+
+def test_the_list_of_cases_marks_those_that_are_withdrawn(team):
+    study = team.open_study(cases=3)
+    study.call("POST", "cases/withdraw/", json={"cases": ["q2"], "reason": "It is cut off."})
+    rows = team.console().visit(f"{study.home}cases/").html.select("tr[data-case]")
+    assert [row["data-case"] for row in rows if "Withdrawn" in row.text] == ["q2"]
