@@ -1,6 +1,6 @@
 """The columns of an addition that say when a case happened, its chance of having been chosen, and how urgent it is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -10,7 +10,7 @@ from juryroom.core.errors import BadRow
 from juryroom.core.spelling import normalized
 from studies.design.urgency import MOST_PRIORITY
 from studies.formats import cells
-from studies.formats.typed_times import read_time
+from studies.formats.typed_times import day_comes_first, read_time
 
 COLUMNS = ("time", "chance", "priority", "due")
 
@@ -25,23 +25,31 @@ class Arrival:
     priority: int = 0
     due_at: datetime | None = None
 
-    def as_in(self, fields: Mapping[str, Any]) -> "Arrival":
+    def as_in(self, fields: Mapping[str, Any], day_first: bool | None) -> "Arrival":
         """Returns this with what a row's own columns say. An empty cell says nothing, or that a chance is unknown."""
         said = {normalized(title): cell for title, cell in fields.items() if is_arrival_column(title)}
         if not said:
             return self
         given = {name: text for name, cell in said.items() if (text := cells.name(cell, name))}
+        now = datetime.now(UTC)
         return replace(
             self,
-            arrived_at=read_time(given["time"], "time") if "time" in given else self.arrived_at,
+            arrived_at=read_time(given["time"], "time", day_first=day_first) if "time" in given else self.arrived_at,
             chance=_chance(given.get("chance", "")) if "chance" in said else self.chance,
             priority=_priority(given["priority"]) if "priority" in given else self.priority,
-            due_at=read_time(given["due"], "due", due_from=datetime.now(UTC)) if "due" in given else self.due_at,
+            due_at=read_time(given["due"], "due", due_from=now, day_first=day_first) if "due" in given else self.due_at,
         )
 
 
 def is_arrival_column(title: str) -> bool:
     return normalized(title) in COLUMNS
+
+
+def order_of_dates(columns: Mapping[str, Sequence[Any]]) -> bool | None:
+    """Returns whether these columns write the day before the month, or None if they do not show that."""
+    return day_comes_first(
+        str(cell) for title, column in columns.items() if is_arrival_column(title) for cell in column
+    )
 
 
 def _chance(text: str) -> float | None:
@@ -54,6 +62,7 @@ def _chance(text: str) -> float | None:
 
 def _priority(text: str) -> int:
     with suppress(ValueError):
-        if abs(priority := int(text)) <= MOST_PRIORITY:
-            return priority
+        priority = float(text.replace("−", "-"))
+        if priority.is_integer() and abs(priority) <= MOST_PRIORITY:
+            return int(priority)
     raise BadRow("The priority “{text}” must be a whole number from -{most} to {most}.", text=text, most=MOST_PRIORITY)

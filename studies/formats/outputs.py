@@ -11,6 +11,7 @@ from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
 from studies.content.turns import Content, visible_turns
 from studies.formats import cells, traces
+from studies.formats.arrivals import order_of_dates
 from studies.formats.columns import (
     AS_NOTE,
     AS_SLICE,
@@ -59,6 +60,7 @@ class OutputRecord:
     # If other runs may word the prompt differently: the data set's own text, or "" if only system messages may differ.
     question: str | None = None
     without_prompt: Message | None = None  # Its tool's own refusal, if no file has given the case a prompt.
+    day_first: bool | None = None  # Whether its file writes the day before the month, if its first rows show that.
 
 
 def _is_long(header: Header) -> bool:
@@ -170,6 +172,7 @@ def read_outputs(
     systems, declared = cells.Spellings("system", known_systems), set(map(title_key, [*slice_fields, *kept]))
     require_one_column_each(mapping, "output")
     named = table.reading.system or (traces.default_system(known_systems) if as_traces else table.reading.stand_in)
+    day_first: bool | None = None
     if as_traces:
         declared.update(map(title_key, traces.ID_COLUMNS))
 
@@ -177,7 +180,9 @@ def read_outputs(
         return _missing_fields(header, is_named=bool(named or table.tool))
 
     def look_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+        nonlocal day_first
         held = list(islice(batches, 1))
+        day_first = order_of_dates(held[0].cells) if held else None
         if held and not table.tool and _is_wide(held[0].header):
             rows, is_whole_file = len(held[0].lines), True
             for batch in batches:
@@ -219,7 +224,7 @@ def read_outputs(
         if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _is_a_total_row(setting.prompt, outputs):
             raise BadRow("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt)
         if is_unnamed_trace:
-            case = traces.case_of_trace(setting, [output for _, output in outputs], fields)
+            case = traces.case_of_trace(setting, [output for _, output in outputs], fields, day_first)
         for title, output in outputs:
             system = systems.check(cells.required_name(named if as_traces and title in (None, "") else title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
@@ -229,6 +234,6 @@ def read_outputs(
                 table.reading.left_out[FAILED_CALLS] += 1
                 continue
             without_prompt = tool.without_prompt if tool else None
-            yield OutputRecord(row.line, case, setting, system, content, fields, question, without_prompt)
+            yield OutputRecord(row.line, case, setting, system, content, fields, question, without_prompt, day_first)
 
     return table.records(replace(COLUMNS, missing=missing, mapping=mapping, kept=kept), parse, look_ahead)

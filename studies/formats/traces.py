@@ -19,13 +19,15 @@ def default_system(systems: Collection[str]) -> str:
     return DEFAULT_SYSTEM if not systems or DEFAULT_SYSTEM in systems else ""
 
 
-def case_of_trace(setting: cells.Setting, outputs: Sequence[object], fields: Mapping[str, Any]) -> str:
+def case_of_trace(
+    setting: cells.Setting, outputs: Sequence[object], fields: Mapping[str, Any], day_first: bool | None
+) -> str:
     """Names a case by its trace's id. With none, traces are the same if prompt, outputs and time are."""
     by_name = {normalized(title): cell for title, cell in fields.items()}
     for column in ID_COLUMNS:
         if trace_id := cells.name(by_name.get(column), "trace_id"):
             return trace_id
     time = cells.name(by_name.get("time"), "time")
-    moment = time and read_time(time, "time").isoformat()
+    moment = time and read_time(time, "time", day_first=day_first).isoformat()
     texts = [cells.content(output, "output") for output in outputs]
     return "trace-" + fingerprint([setting.prompt, setting.materials, texts, moment])[:16]

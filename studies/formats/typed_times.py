@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
@@ -16,16 +17,24 @@ CLOCK = re.compile(
     r"(?:,? at |,? |t|(?<=日))(?P<hour>\d{1,2})(?=:| ?[ap]m)(:(?P<minute>\d\d)(:(?P<second>\d\d)(\.\d+)?)?)?"
     r" ?(?P<half>[ap]m)? ?(z|utc|gmt)? ?((?P<sign>[-+])(?P<hours>\d{1,2}):?(?P<minutes>\d\d)?)?$"
 )
+NUMBERED_DATE = re.compile(r"(?<![\d.:/-])(\d\d?)[-/.](\d\d?)[-/.]\d{4}\b")
 SPAN = re.compile(r"(?:in )?(\d{1,4}(?:\.\d+)?) ?(min|minutes?|h|hours?|d|days?|w|weeks?)")
 SPAN_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 END_OF_DAY = time(23, 59, 59)
 FIRST_YEAR, LAST_YEAR = 1970, 2200
 
 
-def read_time(text: str, field: str, *, due_from: datetime | None = None) -> datetime:
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """Says how a file writes its dates, if some such as 28/12/2026 show that and none disagrees."""
+    numbers = [(int(found[1]), int(found[2])) for text in texts if (found := NUMBERED_DATE.search(text))]
+    orders = {first > 12 for first, second in numbers if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_time(text: str, field: str, *, due_from: datetime | None = None, day_first: bool | None = None) -> datetime:
     """With `due_from` it is a deadline: a day alone means its end, and “in 4 hours” counts from that moment."""
     with suppress(ValueError, OverflowError):
-        moment = _moment(text, field, due_from).astimezone(UTC)
+        moment = _moment(text, field, due_from, day_first).astimezone(UTC)
         if FIRST_YEAR <= moment.year <= LAST_YEAR:
             return moment
     raise BadRow(
@@ -36,7 +45,7 @@ def read_time(text: str, field: str, *, due_from: datetime | None = None) -> dat
     )
 
 
-def _moment(text: str, field: str, due_from: datetime | None) -> datetime:
+def _moment(text: str, field: str, due_from: datetime | None, day_first: bool | None) -> datetime:
     plain = WEEKDAY.sub("", " ".join(unicodedata.normalize("NFKC", text).lower().split()))
     if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", plain):  # Unix time, in seconds or milliseconds.
         return datetime.fromtimestamp(int(plain) / 1000 if plain.isdigit() and len(plain) == 13 else float(plain), UTC)
@@ -51,13 +60,13 @@ def _moment(text: str, field: str, due_from: datetime | None) -> datetime:
     if due_from and day_text in ("today", "tomorrow"):
         day = due_from.astimezone(UTC).date() + timedelta(days=day_text == "tomorrow")
     else:
-        day = _day(day_text, field, text)
+        day = _day(day_text, field, text, day_first)
     if clock:
         return datetime.combine(day, _time_of_day(clock))
     return datetime.combine(day, END_OF_DAY if due_from else time(), UTC)
 
 
-def _day(plain: str, field: str, text: str) -> date:
+def _day(plain: str, field: str, text: str, day_first: bool | None) -> date:
     parts = re.split(r"[-/., 年月日]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", plain).rstrip("日."))
     if len(parts) == 1:
         return date.fromisoformat(plain)
@@ -68,10 +77,10 @@ def _day(plain: str, field: str, text: str) -> date:
     first, second, year = parts
     if not first.isdigit():
         return date(int(year), _month(first), int(second))
-    if not second.isdigit() or int(first) > 12 or int(first) == int(second):
+    if not second.isdigit() or int(first) > 12 or int(first) == int(second) or day_first:
         return date(int(year), _month(second), int(first))
     month_first = date(int(year), int(first), int(second))
-    if int(second) > 12:
+    if int(second) > 12 or day_first is False:
         return month_first
     raise BadRow(
         "The {field} “{text}” could mean {one} or {other}. Write one of those.",

@@ -143,7 +143,7 @@ def _store_cases(
             cases[record.case] = _new_case(study, record)
             new.append(cases[record.case])
             try:
-                vars(new[-1]).update(vars(arrival.as_in(record.fields)) if arrival else {})
+                vars(new[-1]).update(vars(arrival.as_in(record.fields, record.day_first)) if arrival else {})
             except BadRow as bad:
                 problems.add(Problem(bad.sentence, record.line))
         elif differing := _differing_part(case, setting):

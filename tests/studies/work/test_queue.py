@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from studies.models import Case
 from tests.support import samples
 from tests.support.pages import Rater
 from tests.support.queue import QUIET, open_queue, passing, trace
@@ -78,3 +81,14 @@ def test_raters_wait_for_work_under_the_same_link(team):
     assert prompts_served(rater) == ["Two?"]
     newcomer = Rater(team.new_session(), study.links(1)[0], "").look()
     assert "New tasks come from time to time" in newcomer.text and "at most" not in newcomer.text
+
+
+@pytest.mark.parametrize("times", [("02/01/2020", "28.12.2019 10:00"), ("1/2/2020", "12/28/2019 10:00")])
+def test_one_date_shows_how_a_file_writes_the_others(team, rows, times):
+    traces = [
+        {"prompt": time, "output": "Yes.", "time": time, "priority": priority}
+        for time, priority in zip(times, ("5.0", "−3"), strict=True)
+    ]
+    open_queue(team).add(traces)
+    read = [(str(case.arrived_at.date()), case.priority) for case in Case.objects.order_by("pk")]
+    assert read == [("2020-01-02", 5), ("2019-12-28", -3)]
