@@ -41,8 +41,10 @@ def decision_cards(results: StudyResults) -> list[DecisionCard]:
         return [current] if lines or study.claim or study.decision else []
     frozen_lines = list(_status_lines(frozen))
     for key, criterion in frozen.criteria.items():
-        sentence = Message(
-            "On {criterion}, from {judgments}: {verdict}",
+        sentence = Message("On {criterion}, from {judgments}: {verdict}")
+        if key in results.compared and results.compared[key].earlier_revisions:
+            sentence = Message("On the first wording of {criterion}, from {judgments}: {verdict}")
+        sentence = sentence.format(
             criterion=key,
             judgments=counted(criterion.counts.judgments, "judgment"),
             verdict=criterion.verdict,

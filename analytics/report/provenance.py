@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -57,6 +57,14 @@ class CutTable(NamedTuple):
         return any(isinstance(entry, SystemMean) for _name, cut, _filters in self.rows for entry in cut.systems)
 
 
+KINDS = {
+    "amendment": Message("Amendment"),
+    "addition": Message("Addition"),
+    "withdrawal": Message("Withdrawal"),
+    "retirement": Message("Retirement"),
+}
+
+
 def cut_tables(results: CriterionResults) -> list[CutTable]:
     """Returns the tables that have a difference or a mean to show."""
     return [table for table in _all_cut_tables(results) if table.pair or table.has_means]
@@ -92,18 +100,17 @@ def conduct_context(study: ConductedStudy) -> dict[str, object]:
         _("{units} for {cause}").format(units=counted(row.units, "item"), cause=CAUSES[row.cause])
         for row in study.adjudications
     ]
-    amendments = [
-        (amendment, Day(amendment.created_at), [describe_change(dict(change)) for change in amendment.changes])
-        for amendment in study.amendments
+    entries: list[dict[str, Any]] = [
+        {"row": row, "kind": "amendment", "changes": [describe_change(dict(change)) for change in row.changes]}
+        for row in study.amendments
     ]
+    entries += [{"row": row, "kind": row.kind, "since": row.since and Day(row.since)} for row in study.changes]
+    entries.sort(key=lambda entry: entry["row"].created_at)
     return {
         "conduct": study,
         "who": listed([_count_people(entry.population, entry.raters) for entry in study.raters]),
         "causes": with_semicolons(causes),
-        "amendments": amendments,
-        "other_changes": [
-            (change, Day(change.created_at), change.since and Day(change.since)) for change in study.changes
-        ],
+        "entries": [entry | {"title": KINDS[entry["kind"]], "day": Day(entry["row"].created_at)} for entry in entries],
     }
 
 

@@ -21,7 +21,7 @@ ANSWERS_TO_LEARN, PULL_OF_THE_POOL = 30, 3
 class Fall:
     start: int  # The place of the answer at which it most likely began.
     alarm: int
-    expected: float  # The mean failure that those answers' baselines had led one to expect.
+    expected: float  # The mean failure of those answers' baselines, before it began.
     observed: float
 
 
@@ -40,8 +40,18 @@ def find_falls(failure: Floats, baseline: Codes, answers_per_case: int = 1) -> I
         end = int(np.argmax(evidence >= LIMIT))
         start = int(np.flatnonzero(evidence[:end] == 0)[-1])
         rows = start + np.flatnonzero(is_known[start:end])
-        yield Fall(origin + start, origin + end - 1, float(expected[rows].mean()), float(failed[rows].mean()))
+        before = _rates_before(start, failed, baseline[origin:], rows, expected[rows])
+        yield Fall(origin + start, origin + end - 1, float(before.mean()), float(failed[rows].mean()))
         origin, resume = origin + start, origin + end
+
+
+def _rates_before(start: int, failure: Floats, baseline: Codes, rows: Codes, otherwise: Floats) -> Floats:
+    """Returns the rate of each row's baseline as it was at `start`, as the fall itself has raised it since."""
+    size = int(baseline.max()) + 1
+    count, failures = (
+        np.bincount(baseline[:start], weights, size)[baseline[rows]] for weights in (None, failure[:start])
+    )
+    return np.where(count > 0, failures / np.maximum(count, 1), otherwise)
 
 
 def _earlier_rates(failure: Floats, baseline: Codes) -> tuple[Floats, np.ndarray]:

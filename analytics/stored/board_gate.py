@@ -50,7 +50,7 @@ def gate_on_board(study: Study, results: ServedResults, candidate: str, baseline
     placing = [] if study.is_closed else [name for name in board.named("placing") if name in (candidate, baseline)]
     if placing and gate.status == "undecided":
         gate = gate.replace(final=False)
-        reasons.append(Message("Judgments are still being collected to place {systems}.", systems=listed(placing)))
+        reasons.append(Message("Not placed yet: {systems}.", systems=listed(placing)))
     return gate.replace(reason=paragraph([*reasons, entrants_tried(board)]))
 
 

@@ -10,26 +10,28 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from juryroom.core.counts import counted
 from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge, naming_file
 from juryroom.core.messages import Message, Text, listed
+from studies.design.layout import PlannedUnit
 from studies.enrollment.names import scrub_for_record
 from studies.exchange.uploads import gold_items, intake, outputs
 from studies.formats.arrivals import Arrival
 from studies.formats.chain import checksum_of
 from studies.formats.columns import parse_mapping
 from studies.formats.typed_times import read_time
-from studies.lifecycle.additions.asking import Cost, ask_for, cost_of, require_room_to_grow
+from studies.lifecycle.additions.asking import Cost, ask_for, cautions_on_asking, cost_of, require_room_to_grow
 from studies.lifecycle.additions.gold import put_to_use
-from studies.lifecycle.additions.placing import begin_placements, plan_placements
+from studies.lifecycle.additions.placing import begin_placements, entrants_without_rivals, plan_placements
 from studies.lifecycle.additions.units import left_out_systems, units_for
 from studies.lifecycle.changes import next_number, record_change
 from studies.models import Change, Study
-from studies.work import budget, material
+from studies.work import material
 from studies.work.locking import change_study
 
 # An addition is one transaction, which on SQLite keeps raters' answers waiting.
 MAX_BYTES = 32 * 2**20
-OVER_BUDGET = Message("The budget is spent, so raters get none of this until you raise it.")
+WITHDRAWN_STAYS = Message("What was withdrawn stays withdrawn. To have it judged, add it under a new id or name.")
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,15 @@ def _add_outputs(study: Study, opened: intake.Opened, terms: Terms, dry_run: boo
             stored.append(outputs.store(study, outputs.read(study, table, parse_mapping(upload.map)), arrival))
     counts = intake.combine_results(stored, [table for _, table in opened], "outputs")
     new_systems = sorted(set(counts["systems"]) - systems)
+    left_out_before = study.plan.cases_left_out
     units = units_for(study, number, new_systems)
     placements = plan_placements(study, number, new_systems, terms.baseline)
     judgments = sum(len(unit.blocks) for unit in units) + sum(placement.to_come for placement in placements)
+    notes = [*counts["notes"], *_notes_on_work(study, number, counts, units, new_systems)]
+    if (lacking := study.plan.cases_left_out - left_out_before) > 0 and study.systems.count() > 1:
+        message = Message("No rater gets {cases} until the outputs that the design needs are there.")
+        notes.append(message.format(cases=counted(lacking, "case")))
+    notes += cautions_on_asking(study, judgments)
     reopens = study.is_closed and judgments > 0
     if reopens and not (terms.reason or dry_run):
         raise Refusal(Problem(Message("The study is closed. Give a reason to reopen it."), field="reason"))
@@ -120,18 +128,31 @@ def _add_outputs(study: Study, opened: intake.Opened, terms: Terms, dry_run: boo
         number=number if is_kept else None,
         reopens=reopens,
         dry_run=dry_run,
-        notes=[*counts["notes"], *_notes_on_work(study, number, judgments)],
+        notes=notes,
     )
 
 
-def _notes_on_work(study: Study, number: int, judgments: int) -> Iterator[Text]:
+def _notes_on_work(
+    study: Study, number: int, counts: Mapping[str, Any], units: Sequence[PlannedUnit], new_systems: Sequence[str]
+) -> Iterator[Text]:
+    """Says why some of what was sent will get no work."""
     added = material.outputs_of_addition(study, number)
     if idle := sorted(
         set(added.filter(system__name__in=left_out_systems(study)).values_list("system__name", flat=True))
     ):
         yield Message("No rater gets the outputs of {systems}, as they are withdrawn or retired.", systems=listed(idle))
-    if judgments and budget.is_spent(study):
-        yield OVER_BUDGET
+    if counts["outputs_already_present"] and study.changes.filter(kind=Change.Kind.WITHDRAWAL).exists():
+        yield WITHDRAWN_STAYS
+    if alone := entrants_without_rivals(study, new_systems):
+        yield Message(
+            "No system on the board shares a case with {systems}, so it cannot be placed.", systems=listed(alone)
+        )
+    passed_over = counts["added"] - len({unit.case.id for unit in units})
+    if study.protocol.design.people_share and passed_over > 0 and not study.judges.filter(daily_cap__gte=0).exists():
+        yield Message(
+            "People’s sample leaves out {cases}, whatever their priority, and no judge labels new cases daily.",
+            cases=counted(passed_over, "case"),
+        )
 
 
 def _add_gold(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, actor: str) -> Added:
@@ -159,5 +180,6 @@ def _add_gold(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, 
 def _due_time(text: str) -> datetime | None:
     try:
         return read_time(text, "due", due_from=timezone.now()) if text.strip() else None
-    except BadRow as bad:
-        raise Refusal(Problem(bad.sentence, field="due")) from None
+    except BadRow:
+        message = Message("“{text}” is not a clear date or time, such as 2027-03-14 17:00 or “in 2 days”.", text=text)
+        raise Refusal(Problem(message, field="due")) from None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from juryroom.core.errors import BadRow
@@ -12,7 +12,9 @@ from studies.design.urgency import MOST_PRIORITY
 from studies.formats import cells
 from studies.formats.typed_times import day_comes_first, read_time
 
-COLUMNS = ("time", "chance", "priority", "due")
+TIME_COLUMNS = ("time", "timestamp", "created_at")
+COLUMNS = (*TIME_COLUMNS, "chance", "priority", "due")
+CLOCKS_MAY_DIFFER_BY = timedelta(days=1)  # A local time with no zone is read as UTC.
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,22 @@ class Arrival:
         now = datetime.now(UTC)
         return replace(
             self,
-            arrived_at=read_time(given["time"], "time", day_first=day_first) if "time" in given else self.arrived_at,
+            arrived_at=time_in(fields, day_first) or self.arrived_at,
             chance=_chance(given.get("chance", "")) if "chance" in said else self.chance,
             priority=_priority(given["priority"]) if "priority" in given else self.priority,
             due_at=read_time(given["due"], "due", due_from=now, day_first=day_first) if "due" in given else self.due_at,
         )
+
+
+def time_in(fields: Mapping[str, Any], day_first: bool | None) -> datetime | None:
+    """Returns when a row says that it happened. A future time would pass for the latest, and hide a later fall."""
+    by_name = {normalized(title): cell for title, cell in fields.items()}
+    for column in TIME_COLUMNS:
+        if text := cells.name(by_name.get(column), column):
+            if (moment := read_time(text, column, day_first=day_first)) > datetime.now(UTC) + CLOCKS_MAY_DIFFER_BY:
+                raise BadRow("The {field} “{text}” is in the future.", field=column, text=text)
+            return moment
+    return None
 
 
 def is_arrival_column(title: str) -> bool:
@@ -53,8 +66,9 @@ def order_of_dates(columns: Mapping[str, Sequence[Any]]) -> bool | None:
 
 
 def _chance(text: str) -> float | None:
-    if normalized(text) == "unknown" or (chance := cells.quantity(text, "chance")) is None:
+    if normalized(text) == "unknown" or (chance := cells.quantity(text.removesuffix("%").strip(), "chance")) is None:
         return None
+    chance /= 100 if text.endswith("%") else 1
     if not 0 < chance <= 1:
         raise BadRow("The chance “{text}” must be above 0 and at most 1, or “unknown”.", text=text)
     return chance

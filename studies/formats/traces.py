@@ -6,7 +6,7 @@ from typing import Any
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.spelling import normalized
 from studies.formats import cells
-from studies.formats.typed_times import read_time
+from studies.formats.arrivals import time_in
 
 DEFAULT_SYSTEM = "production"
 ID_COLUMNS = ("trace_id", "traceid")
@@ -27,7 +27,6 @@ def case_of_trace(
     for column in ID_COLUMNS:
         if trace_id := cells.name(by_name.get(column), "trace_id"):
             return trace_id
-    time = cells.name(by_name.get("time"), "time")
-    moment = time and read_time(time, "time", day_first=day_first).isoformat()
+    moment = time.isoformat() if (time := time_in(fields, day_first)) else ""
     texts = [cells.content(output, "output") for output in outputs]
     return "trace-" + fingerprint([setting.prompt, setting.materials, texts, moment])[:16]

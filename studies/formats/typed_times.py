@@ -21,7 +21,7 @@ NUMBERED_DATE = re.compile(r"(?<![\d.:/-])(\d\d?)[-/.](\d\d?)[-/.]\d{4}\b")
 SPAN = re.compile(r"(?:in )?(\d{1,4}(?:\.\d+)?) ?(min|minutes?|h|hours?|d|days?|w|weeks?)")
 SPAN_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 END_OF_DAY = time(23, 59, 59)
-FIRST_YEAR, LAST_YEAR = 1970, 2200
+FIRST_YEAR, LAST_YEAR = 2000, 2200  # A time in 1970 is a zero that stood for none.
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:

@@ -15,12 +15,12 @@ from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.messages import listed, plural
+from juryroom.core.messages import Text, listed, plural
 from studies.enrollment.consent import consent_terms
 from studies.enrollment.names import scrub_for_record
 from studies.formats.chain import amended_details
 from studies.lifecycle.additions import further
-from studies.lifecycle.additions.asking import Cost, cost_of
+from studies.lifecycle.additions.asking import Cost, cautions_on_asking, cost_of
 from studies.lifecycle.changes import record_change
 from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
@@ -82,6 +82,7 @@ class Proposal:
     judgments_raised: int  # Those that a higher number for each unit asks for.
     raised_by: int
     old_revisions: set[str]  # Of the rubric. They word those criteria as they are worded now.
+    units_to_take_back: dict[int, int]  # From before they were judged again, if this goes back to their wording.
     judgments_set_aside: int = 0
     judgments_to_replace: int = 0
     tasks_left: int = 0
@@ -101,6 +102,7 @@ class Preview:
     judgments_asked: int
     cost: Cost | None
     needs_new_consent: bool
+    notes: list[Text]
     dry_run: bool = True
 
 
@@ -136,8 +138,7 @@ def propose(study: Study, document: Any) -> Proposal:
         raise Conflict(*problems)
     old, new = before.rubric(), after.rubric()
     reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
-    amended = copy.copy(study)
-    set_protocol(amended, after)
+    amended = as_amended(study, after)
     has_new_terms = consent_terms(amended) != consent_terms(study)
     raised_by = after.design.judgments_per_unit - before.design.judgments_per_unit
     current = as_asked_now(study) if reworded else {}
@@ -149,6 +150,7 @@ def propose(study: Study, document: Any) -> Proposal:
         judgments_raised=further.judgments_to_raise(study, raised_by) if raised_by else 0,
         raised_by=raised_by,
         old_revisions={revision for key in reworded for revision in current[key]},
+        units_to_take_back=_units_to_take_back(amended, reworded),
     )
     if proposal.judgments_raised > MOST_RAISED:
         message = _("That asks for {count:,} judgments, and one amendment may ask for at most {most:,}.")
@@ -156,12 +158,21 @@ def propose(study: Study, document: Any) -> Proposal:
     return _with_cost_of_rewording(study, proposal) if reworded else proposal
 
 
+def as_amended(study: Study, protocol: Protocol) -> Study:
+    """Returns a copy that is not saved, for working out costs and terms under the new protocol."""
+    amended = copy.copy(study)
+    set_protocol(amended, protocol)
+    return amended
+
+
 def preview(study: Study, patch: Any, wording: Wording | None) -> Preview:
     proposal = propose(study, patched(study.document, patch))
     _require_usable_wording(study, proposal, wording)
     is_correction, asked = bool(proposal.reworded) and wording is Wording.CORRECTION, proposal.judgments_asked(wording)
     set_aside = 0 if is_correction else proposal.judgments_set_aside
-    return Preview(proposal.changes, is_correction, set_aside, asked, cost_of(study, asked), proposal.needs_new_consent)
+    amended = as_amended(study, proposal.protocol)
+    cost, notes = cost_of(amended, asked), cautions_on_asking(amended, asked)
+    return Preview(proposal.changes, is_correction, set_aside, asked, cost, proposal.needs_new_consent, notes)
 
 
 def amend(
@@ -179,6 +190,7 @@ def amend(
             details["correction"] = {"before": study.rubric_hash, "after": new_rubric}
         asked = proposal.judgments_asked(wording)
         link = record_change(study, Change.Kind.AMENDMENT, details, reason=reason, actor=actor, slots=asked)
+        further.take_back(study, proposal.units_to_take_back)
         if proposal.reworded and wording is Wording.JUDGE_AGAIN:
             further.judge_again(study, proposal.old_revisions)
         per_unit = study.protocol.design.judgments_per_unit
@@ -263,6 +275,13 @@ def _forbidden_changes(before: Protocol, after: Protocol, changes: list[ChangedK
         yield Problem(message, field="pay")
 
 
+def _units_to_take_back(amended: Study, reworded: list[str]) -> dict[int, int]:
+    if not reworded:
+        return {}
+    alike = as_asked_now(amended)
+    return further.units_to_take_back(amended, set.intersection(*(alike[key] for key in reworded)))
+
+
 def _with_cost_of_rewording(study: Study, proposal: Proposal) -> Proposal:
     new, work = proposal.protocol.rubric(), study.judgments.work().not_surplus()
     used = study.rubric_revisions.filter(rubric_hash__in=work.values("rubric_hash"))
@@ -272,10 +291,12 @@ def _with_cost_of_rewording(study: Study, proposal: Proposal) -> Proposal:
     left = 0 if study.is_closed else study.slots.filter(filled=False, free_at__lte=timezone.now()).count()
     more_will_come = study.protocol.design.ongoing and study.is_running
     lost = study.judgments.counted(with_referred=True).filter(rubric_hash__in=proposal.old_revisions)
+    successors = set(proposal.units_to_take_back.values())
+    stale = further.judgments_to_replace(study, proposal.old_revisions).values_list("unit", flat=True)
     return with_values(
         proposal,
         judgments_set_aside=lost.count(),
-        judgments_to_replace=further.judgments_to_replace(study, proposal.old_revisions).count(),
+        judgments_to_replace=sum(unit not in successors for unit in stale.iterator()),
         tasks_left=left,
         has_work_for_it=bool(left or going_back or more_will_come or proposal.judgments_raised),
     )

@@ -13,6 +13,7 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, listed
 from studies.enrollment.names import scrub_for_record
 from studies.lifecycle.additions.asking import Cost, cost_of, count_cancelled
+from studies.lifecycle.additions.placing import end_placements, resume_placements
 from studies.lifecycle.additions.units import outputs_of, retired_in
 from studies.lifecycle.changes import record_change
 from studies.models import Change, Study
@@ -49,9 +50,12 @@ def set_retired(
             if changed and retire:
                 cancelled = _cancel_work_on(study, changed)
                 details = {"systems": changed, "cancelled": cancelled}
+                cancelled += end_placements(study, changed)
                 link = record_change(study, Change.Kind.RETIREMENT, details, reason=reason, actor=actor)
             elif changed:
-                asked = _resume_work_on(study, changed, before - set(changed)) if study.is_running else 0
+                still_retired = before - set(changed)
+                asked = _resume_work_on(study, changed, still_retired) if study.is_running else 0
+                asked += resume_placements(study, still_retired) if study.is_running else 0
                 details = {"systems": [], "returned": changed}
                 link = record_change(study, Change.Kind.RETIREMENT, details, reason=reason, actor=actor, slots=asked)
         outcome = Retired(
@@ -71,6 +75,8 @@ def _require_on_the_board(study: Study, systems: Collection[str], actor: str) ->
     if study.is_draft or not study.protocol.is_leaderboard:
         raise Conflict(Message("Only a leaderboard that has opened can retire a system."))
     require_unsealed(study, actor)
+    if gone := sorted(study.systems.filter(name__in=systems, withdrawal__gt=0).values_list("name", flat=True)):
+        raise Conflict(Message("A withdrawal cannot be undone, and {names} was withdrawn.", names=listed(gone[:10])))
     if unknown := sorted(set(systems) - set(study.systems.filter(withdrawal=0).values_list("name", flat=True))):
         raise Refusal(Problem(Message("The leaderboard has no {names}.", names=listed(unknown[:10])), field="systems"))
 

@@ -13,7 +13,7 @@ from juryroom.core.errors import Refusal
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Text, paragraph
 from studies.lifecycle import amendments
-from studies.lifecycle.additions.asking import cost_of, describe_asking
+from studies.lifecycle.additions.asking import cautions_on_asking, cost_of, describe_asking
 from studies.lifecycle.amendments import Proposal, UnconfirmedRewording, Wording
 from studies.models import Study
 from studies.operations.editables import PROTOCOL
@@ -109,7 +109,7 @@ def _wording_choices(study: Study, proposal: Proposal) -> Iterator[tuple[str, st
         ),
         Wording.JUDGE_AGAIN: (
             _("It asks something else: judge the items again"),
-            paragraph([set_aside, _asks_for(study, proposal.judgments_to_replace)]),
+            paragraph([set_aside, _asks_for(study, proposal, proposal.judgments_to_replace)]),
         ),
         Wording.SET_ASIDE: (_("It asks something else: go on with what is left"), paragraph([set_aside, left])),
     }
@@ -117,14 +117,15 @@ def _wording_choices(study: Study, proposal: Proposal) -> Iterator[tuple[str, st
         yield wording.value, *choices[wording]
 
 
-def _asks_for(study: Study, judgments: int) -> Text:
-    return describe_asking(judgments, cost_of(study, judgments))
+def _asks_for(study: Study, proposal: Proposal, judgments: int) -> Text:
+    study = amendments.as_amended(study, proposal.protocol)
+    return paragraph([describe_asking(judgments, cost_of(study, judgments)), *cautions_on_asking(study, judgments)])
 
 
 def _effects(study: Study, proposal: Proposal) -> Iterator[Text]:
     keys = [change["key"] for change in proposal.changes]
     if proposal.judgments_raised:
-        yield _asks_for(study, proposal.judgments_raised)
+        yield _asks_for(study, proposal, proposal.judgments_raised)
         if study.is_closed:
             yield _("The study is opened again.")
     if proposal.reworded:

@@ -72,7 +72,12 @@ def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID)
         if is_addition:
             context |= {"tab": "changes", "is_addition": True}
             try:
-                added = _add(request, study, kind, opened, dry_run=not confirmed)
+                with transaction.atomic():
+                    added = _add(request, study, kind, opened, dry_run=not confirmed)
+                    if confirmed and added.judgments > _judgments_shown(request, added):
+                        transaction.set_rollback(True)
+                        confirmed = False
+                        messages.warning(request, _("It now asks for more than your preview said. Check it again."))
             except Refusal as refusal:
                 context["refusal"] = refusal
             else:
@@ -113,6 +118,11 @@ def _add(request: MemberRequest, study: Study, kind: str, opened: intake.Opened,
     typed.update({name: text for name in vars(additions.Terms()) if (text := request.POST.get(name, "").strip())})
     terms = additions.Terms(**TermsInput.validated(TermsInput.from_form(typed)))
     return additions.add(study, kind, opened, terms, dry_run=dry_run, actor=str(request.member))
+
+
+def _judgments_shown(request: MemberRequest, added: additions.Added) -> int:
+    shown = request.POST.get("judgments_shown", "")
+    return int(shown) if shown.isdecimal() and len(shown) < 12 else added.judgments
 
 
 def _describe_asking(study: Study, added: additions.Added) -> Text:

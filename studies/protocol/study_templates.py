@@ -92,7 +92,8 @@ STARTERS = {
         Message("Each new checkpoint joins with one upload, and meets only the opponents that tell the most."),
         BETTER,
         COMPARISON,
-        {"pairs": "leaderboard"},
+        {"pairs": "leaderboard", "judgments_per_unit": 1},
+        {"generalize_to": ["cases"]},
     ),
     "queue": Starter(
         "inbox",

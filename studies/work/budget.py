@@ -32,6 +32,11 @@ def room_for_a_newcomer(study: Study) -> Room:
     return _room(pay.budget_units - spent - pay.most_for_a_task(study.protocol.design.lease_ms), leases)
 
 
+def left_of(study: Study, pay: Pay) -> float:
+    """Returns what is not yet earned or due, in minor units. The pay must have a budget."""
+    return pay.budget_units - _commitments(study, pay, timezone.now())[0]
+
+
 def most_for_a_task(participant: Participant, break_ms: int = 0) -> int:
     """Returns the most that their next lease could cost, floor included."""
     protocol, so_far = participant.study.protocol, participant.earned + participant.topped_up

@@ -11,7 +11,7 @@ from analytics.results.answer.no_comparison import NOTHING, finding_on_written, 
 from analytics.results.answer.retired import without_retired
 from analytics.results.answer.units import units_of
 from analytics.results.types.answer import BriefAnswer
-from analytics.results.types.criterion import WrittenResults
+from analytics.results.types.criterion import LabelResults, WrittenResults
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.results.types.gate import GuardrailResult
 from analytics.stats import confidence
@@ -98,6 +98,7 @@ def _with_recent_drop(finding: Finding, results: RatingResults, key: str) -> Fin
     if finding.kind is not Kind.ONE_SYSTEM or not isinstance(results, LiveResults):
         return finding
     criterion = results.compared[key]
+    assert isinstance(criterion, LabelResults)
     drops = [row.shortfall for row in results.thresholds if row.criterion == key and row.shortfall]
     drops += [fall for fall in reversed(criterion.falls) if fall.is_recent]
     if not drops or not (mean := criterion.systems[0].mean) or mean.value is None:

@@ -20,12 +20,12 @@ from studies.protocol.forms.base import Criterion
 MOST_CASES_LISTED = 20
 RECENT_DAYS = 7
 FELL = Message(
-    "Quality has fallen. Over {answers} on cases from {since} to {until}, {system} scored {observed}, where the same "
-    "raters had been giving it {expected}."
+    "Quality has fallen. Over {answers} on cases from {days}, {system} scored {observed}, where the same raters "
+    "had been giving it {expected}."
 )
 UNDER = Message(
     "{system} clearly misses its threshold of {expected}. It scored {observed} over its latest {answers}, on cases "
-    "from {since} to {until}."
+    "from {days}."
 )
 
 
@@ -85,8 +85,7 @@ class Stream:
         expected, observed = (self.best + share * (self.worst - self.best) for share in (expected, observed))
         message = sentence.format(
             system=self.system,
-            since=Day(since),
-            until=Day(until),
+            days=Day(since) if since == until else Message("{since} to {until}", since=Day(since), until=Day(until)),
             answers=counted(len(rows), "answer"),
             expected=in_units(self.criterion, expected),
             observed=in_units(self.criterion, observed),

@@ -40,8 +40,13 @@ def add(server: "Client", study_id: UUID, files: list[Path], gold: bool, as_json
     if not gold:
         new = [counted(added["added"], "case"), counted(added["outputs_added"], "output")]
     systems = f" New systems: {listed(added['systems_added'])}." if added["systems_added"] else ""
-    lines = [f"{'Would add' if terms['dry_run'] else 'Added'} {listed(new)}.{systems}", *added["notes"]]
-    _print(added, as_json, *lines, _asking(added["judgments"], added["cost"]))
+    lines = [f"{'Would add' if terms['dry_run'] else 'Added'} {listed(new)}.{systems}"]
+    lines += [_asking(added["judgments"], added["cost"]), *added["notes"]]
+    if added["reopens"]:
+        lines.append("That opens the study again.")
+    if added["needs_new_consent"]:
+        lines.append("That changes the terms, so raters are asked to agree again.")
+    _print(added, as_json, *lines)
 
 
 @server_command("amend")
@@ -64,7 +69,7 @@ def amend(server: "Client", study_id: UUID, changes: Path, as_json: bool, **opti
     lines = [f"{'Would change' if options['dry_run'] else 'Changed'} {keys}."]
     if set_aside := answer.get("judgments_set_aside"):
         lines.append(f"It sets aside {counted(set_aside, 'judgment')}, unless it is a correction.")
-    _print(answer, as_json, *lines, _asking(answer["judgments_asked"], answer.get("cost")))
+    _print(answer, as_json, *lines, _asking(answer["judgments_asked"], answer.get("cost")), *answer.get("notes", []))
 
 
 @server_command("withdraw")
@@ -105,7 +110,8 @@ def retire(server: "Client", study_id: UUID, systems: list[str], undo: bool, as_
     answer = server.call("POST", path, json={"systems": systems, **options})
     verbs = ("Brought back", "Would bring back") if undo else ("Retired", "Would retire")
     done = f"{verbs[options['dry_run']]} {listed(answer['changed'])}." if answer["changed"] else "Nothing to change."
-    _print(answer, as_json, done, _asking(answer["judgments"], answer["cost"]))
+    cancels = f"That cancels {counted(answer['cancelled'], 'judgment')} still owed."
+    _print(answer, as_json, done, _asking(answer["judgments"], answer["cost"]) if undo else cancels)
 
 
 def _asking(judgments: int, cost: dict[str, str] | None) -> str:

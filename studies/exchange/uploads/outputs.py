@@ -146,6 +146,10 @@ def _store_cases(
                 vars(new[-1]).update(vars(arrival.as_in(record.fields, record.day_first)) if arrival else {})
             except BadRow as bad:
                 problems.add(Problem(bad.sentence, record.line))
+        elif case.withdrawal and _differing_part(case, setting):
+            problems.add(
+                Problem(Message("Case “{key}” was withdrawn. Add it under a new id.", key=case.key), record.line)
+            )
         elif differing := _differing_part(case, setting):
             message = Message(
                 "Case “{key}” already has another {differing}. Give this row a case of its own, or match it.",

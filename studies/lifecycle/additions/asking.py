@@ -13,7 +13,7 @@ from studies.design.growth import with_units
 from studies.design.layout import PlannedUnit
 from studies.design.plan import Plan
 from studies.models import Study, Unit
-from studies.work import slots
+from studies.work import budget, slots
 from studies.work.cost import cost_of_further
 
 
@@ -35,6 +35,31 @@ def describe_asking(judgments: int, cost: Cost | None, *, at_most: bool = False)
     if not (cost and judgments):
         return asks
     return paragraph([asks, Message("The likely cost is {amount}.", amount=format_money(cost.amount, cost.currency))])
+
+
+def cautions_on_asking(study: Study, judgments: int) -> list[Text]:
+    """Says what asking for this many further judgments does besides their cost. Call it before they are asked for."""
+    if not judgments:
+        return []
+    cautions: list[Text] = []
+    protocol, pay = study.protocol, study.protocol.pay
+    if budget.is_spent(study):
+        cautions.append(Message("The budget is spent, so raters get none of this until you raise it."))
+    elif pay and pay.budget is not None and cost_of_further(study, pay, judgments) > budget.left_of(study, pay):
+        cautions.append(Message("That is more than the budget has left, so the work stops short unless you raise it."))
+    is_spared = study.sealed or protocol.design.ongoing or protocol.is_leaderboard
+    if (
+        not is_spared
+        and study.judgments.counted().exists()
+        and not study.changes.filter(slots__gt=0, judgments__gt=0).exists()
+    ):
+        cautions.append(
+            Message(
+                "As its results could be seen, the study is then held to the stricter bound for a running study, so a "
+                "narrow win may become undecided."
+            )
+        )
+    return cautions
 
 
 def require_room_to_grow(study: Study) -> None:

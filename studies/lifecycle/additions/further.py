@@ -4,11 +4,11 @@ The functions that write are called inside `change_study`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from juryroom.core.chunks import batched
 from juryroom.core.database.bulk import insert_all
@@ -17,6 +17,7 @@ from studies.design.orders import Order
 from studies.lifecycle.additions.asking import ask_for, count_cancelled, reopen, set_plan
 from studies.lifecycle.additions.units import outputs_of, retired_in
 from studies.models import Slot, Study, Unit
+from studies.models.work import NEVER_LEASED
 from studies.work import material
 
 AT_ONCE = 500  # More would not fit in one query's parameters.
@@ -98,8 +99,11 @@ def judgments_to_replace(study: Study, revisions: Collection[str]) -> QuerySet[A
 def judge_again(study: Study, revisions: Collection[str]) -> None:
     """Hands the work on each unit that was judged under these revisions to a new unit, which anyone may judge."""
     stale = judgments_to_replace(study, revisions)
+    # A task that is open on a rater's screen has the old wording too.
+    on_screen = study.slots.filter(filled=False, holder__isnull=False, unit__withdrawn=False).values("unit")
+    begun = Q(unit__in=stale.values("unit")) | Q(unit__in=on_screen)
     # Locked first, so that no answer fills one of these slots between its being read and its being closed.
-    owed = study.slots.select_for_update(of=("self",)).filter(filled=False, unit__in=stale.values("unit"))
+    owed = study.slots.select_for_update(of=("self",)).filter(begun, filled=False)
     open_slots = list(owed.order_by("pk").values_list("unit", "block"))
     blocks = defaultdict(list)
     for unit, block in (*open_slots, *stale.values_list("unit", "block")):
@@ -111,7 +115,47 @@ def judge_again(study: Study, revisions: Collection[str]) -> None:
         for unit in units:
             outputs = [output for output in cases[unit.case_id].outputs if str(output.id) in unit.outputs]
             twins.append(PlannedUnit(cases[unit.case_id], outputs, blocks[unit.pk]))
-        count_cancelled(study, Slot.objects.filter(unit__in=batch, filled=False).update(filled=True, holder=None))
-        Unit.objects.filter(pk__in=batch).update(judged_again=True, withdrawn=True, review_free_at=None)
+        _hand_over(study, batch)
     ask_for(study, twins)
     set_plan(study, replace(study.plan, units=items))  # An item that is judged again is still one item.
+
+
+def _hand_over(study: Study, units: Sequence[int]) -> None:
+    count_cancelled(study, Slot.objects.filter(unit__in=units, filled=False).update(filled=True, holder=None))
+    Unit.objects.filter(pk__in=units).update(judged_again=True, withdrawn=True, review_free_at=None)
+
+
+def units_to_take_back(study: Study, revisions: Collection[str]) -> dict[int, int]:
+    """Maps each unit that was judged under these revisions, and then handed over, to the one that has its work now."""
+    judged = study.judgments.counted().filter(rubric_hash__in=revisions).values("unit")
+    handed_over = study.units.filter(judged_again=True, withdrawal=0, pk__in=judged)
+    earlier = {frozenset(outputs): unit for unit, outputs in handed_over.order_by("pk").values_list("pk", "outputs")}
+    current = study.units.filter(withdrawn=False, referral=None, case__in=handed_over.values("case"))
+    return {
+        earlier[item]: unit
+        for unit, outputs in current.exclude(pk__in=judged).values_list("pk", "outputs")
+        if (item := frozenset(outputs)) in earlier
+    }
+
+
+def take_back(study: Study, successors: Mapping[int, int]) -> None:
+    """Gives earlier units their work again when their wording returns, so that no judgment is bought twice."""
+    for batch in batched(successors, AT_ONCE):
+        later = [successors[unit] for unit in batch]
+        wanted = dict(Unit.objects.filter(pk__in=later).values_list("pk", "wanted"))
+        _hand_over(study, later)
+        slots = defaultdict(list)
+        for slot in Slot.objects.filter(unit__in=batch, is_replacement=False).order_by("pk"):
+            slots[slot.unit_id].append(slot)
+        for unit in batch:
+            count = wanted[successors[unit]]
+            lacking = study.protocol.design.judgments_per_unit if count is None else count
+            lacking -= sum(slot.holder_id is not None for slot in slots[unit])
+            cancelled = [slot.pk for slot in slots[unit] if slot.holder_id is None][: max(0, lacking)]
+            Unit.objects.filter(pk=unit).update(judged_again=False, withdrawn=False, wanted=count)
+            if cancelled:
+                count_cancelled(
+                    study, -Slot.objects.filter(pk__in=cancelled).update(filled=False, free_at=NEVER_LEASED)
+                )
+            if lacking > len(cancelled):  # The count was raised meanwhile.
+                add_slots(study, [unit], each=lacking - len(cancelled))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from juryroom.core import chance
@@ -17,7 +18,7 @@ from studies.design.layout import Candidate, CandidateOutput, Layout, PlannedUni
 from studies.lifecycle.additions.asking import ask_for, reopen
 from studies.lifecycle.additions.old_items import ask_again, items_to_judge_again
 from studies.lifecycle.additions.units import left_out_systems, usable_cases
-from studies.models import Placement, Study
+from studies.models import Output, Placement, Study
 from studies.work.locking import change_study, lock_study
 from studies.work.placements import owed_on
 
@@ -29,10 +30,12 @@ MAY_BE_OWED = 0.1
 class Field:
     """The cases and outputs that can get work, and the pairs that have been bought on them."""
 
-    def __init__(self, study: Study, case_ids: Collection[int]) -> None:
+    def __init__(self, study: Study, case_ids: Collection[int], gone: Collection[str] | None = None) -> None:
         self.study, protocol = study, study.protocol
         gold = list(study.gold.exclude(use="").values_list("prompt_digest", "digest"))
-        self.layout = Layout(protocol, usable_cases(study, case_ids), gold)
+        self.layout = Layout(
+            protocol, usable_cases(study, case_ids, left_out_systems(study) if gone is None else gone), gold
+        )
         self.cases: dict[int, Candidate] = {case.id: case for case in self.layout.cases}
         self.outputs = {case.id: {output.system: output for output in case.outputs} for case in self.layout.cases}
 
@@ -92,6 +95,47 @@ def plan_placements(study: Study, addition: int, systems: Sequence[str], baselin
         placement.outcome = "" if allowance else Placement.Outcome.SPENT
         placements.append(placement)
     return placements
+
+
+def entrants_without_rivals(study: Study, systems: Sequence[str]) -> list[str]:
+    """Returns those of these new systems that share no case with another that can get work. A first one needs none."""
+    if not (study.protocol.is_leaderboard and systems) or study.systems.count() == 1:
+        return []
+    outputs = Output.objects.filter(system__study=study)
+    can_meet = outputs.filter(case__withdrawal=0).exclude(system__name__in=left_out_systems(study))
+    return [
+        name
+        for name in systems
+        if not can_meet.filter(case__in=outputs.filter(system__name=name).values("case"))
+        .exclude(system__name=name)
+        .exists()
+    ]
+
+
+def end_placements(study: Study, systems: Collection[str]) -> int:
+    """Stops placing these systems. Returns the most that their further steps would have asked for."""
+    under_way = study.placements.filter(system__name__in=systems, outcome="")
+    to_come = sum(under_way.values_list("to_come", flat=True))
+    under_way.update(outcome=Placement.Outcome.LEFT, to_come=0)
+    return to_come
+
+
+def resume_placements(study: Study, still_retired: Collection[str]) -> int:
+    """Goes on with those that a retirement cut short or left with no rival. Returns the most that they may ask for."""
+    gone, met = left_out_systems(study, still_retired), {share.system for share in study.plan.balance if share.units}
+    ended = study.placements.filter(Q(outcome=Placement.Outcome.LEFT) | Q(allowance=0)).select_related("system")
+    asked = 0
+    for placement in ended.exclude(system__name__in=gone).order_by("-pk"):
+        if not placement.allowance and placement.system.name not in met:
+            field = Field(study, list(placement.system.outputs.values_list("case", flat=True)), gone)
+            rivals = field.rivals_of(placement.system.name).values()
+            placement.allowance = design.allowance_of(map(len, rivals), study.protocol.design.opponents_per_case)
+            met.update(*rivals)  # Two that meet each other need one allowance between them.
+        if placement.units_left:
+            placement.outcome, placement.to_come = "", _most_judgments(study, placement.units_left)
+            placement.save()
+            asked += placement.to_come
+    return asked
 
 
 def _most_judgments(study: Study, units: int) -> int:

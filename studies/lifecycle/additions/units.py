@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from uuid import UUID
 
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message
@@ -19,12 +20,13 @@ def units_for(study: Study, addition: int, new_systems: Collection[str]) -> list
     protocol, design = study.protocol, study.protocol.design
     new = dict(material.outputs_of_addition(study, addition).values_list("pk", "case"))
     gold = list(study.gold.exclude(use="").values_list("prompt_digest", "digest"))
-    cases, begun = usable_cases(study, set(new.values())), cases_with_units(set(new.values()))
+    gone = left_out_systems(study)
+    cases, begun = usable_cases(study, set(new.values()), gone), cases_with_units(set(new.values()))
     systems = study.systems.filter(withdrawal=0)
     names = set(systems.values_list("name", flat=True))
     _recount_left_out(study, [case for case in cases if case.id not in begun], new, names, new_systems)
     if protocol.is_leaderboard:  # There, new systems get their units step by step.
-        cases = usable_cases(study, set(new.values()), without=new_systems)
+        cases = usable_cases(study, set(new.values()), gone.union(new_systems))
         return list(Layout(protocol, cases, gold).even_pairs(new))
     if design.exposure != "within":
         _require_same_blocks(study, new_systems)
@@ -37,7 +39,7 @@ def units_for(study: Study, addition: int, new_systems: Collection[str]) -> list
 
 
 def _recount_left_out(
-    study: Study, cases: Sequence[Candidate], new: Collection[int], systems: set[str], new_systems: Collection[str]
+    study: Study, cases: Sequence[Candidate], new: Collection[UUID], systems: set[str], new_systems: Collection[str]
 ) -> None:
     """An addition may bring cases that lack an output, or the output that an earlier case lacked."""
     earlier = [replace(case, outputs=[output for output in case.outputs if output.id not in new]) for case in cases]
@@ -80,18 +82,18 @@ def _drawn_for_people(study: Study, addition: int, cases: Sequence[Candidate]) -
     return drawn
 
 
-def usable_cases(study: Study, case_ids: Collection[int], without: Collection[str] = ()) -> list[Candidate]:
-    """Returns those of these cases that may get new work, with only the outputs that may."""
-    left_out = left_out_systems(study).union(without)
+def usable_cases(study: Study, case_ids: Collection[int], left_out: Collection[str]) -> list[Candidate]:
+    """Returns those of these cases that may get new work, without the outputs of the systems that are `left_out`."""
     return [
         replace(case, outputs=[output for output in case.outputs if output.system not in left_out])
         for case in material.candidates_of(study.protocol, case_ids)
     ]
 
 
-def left_out_systems(study: Study) -> set[str]:
-    """Returns the systems that get no new work: those that are withdrawn or retired."""
-    return retired_in(study).union(study.systems.filter(withdrawal__gt=0).values_list("name", flat=True))
+def left_out_systems(study: Study, retired: Collection[str] | None = None) -> set[str]:
+    """Returns the systems that get no new work: the withdrawn, and the retired, which a change under way may give."""
+    withdrawn = study.systems.filter(withdrawal__gt=0).values_list("name", flat=True)
+    return {*withdrawn, *(retired_in(study) if retired is None else retired)}
 
 
 def retired_in(study: Study) -> set[str]:

@@ -79,7 +79,8 @@ def test_the_studies_of_a_series_make_one_board_without_those_that_are_sealed(te
     first = version("Lyra", "Vega")
     version("Orion", "Vega", sealed=True)
     first.call("GET", "history/board/", expect=409)
-    version("Orion", "Lyra")
+    correction = {"protocol": {"instructions": "Read both."}, "reason": "A typo.", "correction": True}
+    version("Orion", "Lyra").call("POST", "amendments/", json=correction)
     board = first.call("GET", "history/board/")
     assert ([row["system"] for row in board["ranking"]], len(board["studies"])) == (["Orion", "Lyra", "Vega"], 2)
     assert "All versions on one board" in team.console().visit(f"{first.home}history/").text

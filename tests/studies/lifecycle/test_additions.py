@@ -132,11 +132,22 @@ def test_the_console_shows_the_cost_first_and_adds_once(team):
     page = team.console().visit(f"{study.home}changes/")
     check = page.send("#upload-outputs", files={"file": ("more.csv", samples.as_csv(samples.outputs(3)))})
     assert "It asks for 2 judgments. The likely cost is" in check.text and study.progress()["slots"] == 1
-    assert "is not a date" in check.send("#check-upload", store="", due="soonish").text
+    assert "is not a clear date" in check.send("#check-upload", store="", due="soonish").text
     check = check.visit(check.response.url)
     for _ in range(2):
         done = check.send("#check-upload", store="", reason="Thirty more.", priority="5", due="tomorrow")
     assert "Thirty more." in done.text and (study.progress()["slots"], len(study.every("changes/"))) == (3, 1)
+
+
+def test_an_addition_that_has_grown_since_its_preview_is_shown_again(team):
+    study = team.open_study(cases=1)
+    page = team.console().visit(f"{study.home}changes/")
+    check = page.send("#upload-outputs", files={"file": ("more.csv", samples.as_csv(samples.outputs(2)))})
+    study.amend(design={"judgments_per_unit": 4})
+    again = check.send("#check-upload", store="")
+    assert "more than your preview said" in again.text and study.every("additions/") == []
+    again.send("#check-upload", store="")
+    assert study.progress()["slots"] == 8
 
 
 def test_the_cases_that_lack_an_output_are_counted_as_the_study_grows(team):
@@ -146,7 +157,7 @@ def test_the_cases_that_lack_an_output_are_counted_as_the_study_grows(team):
 
     study = team.open_study(cases=2)
     rater = study.rater()
-    study.add(samples.outputs(5, ["Orion"]))
+    assert "No rater gets 3 cases until" in study.add(samples.outputs(5, ["Orion"]))["notes"][0]
     assert left_out() == ["This leaves out 3 cases without the outputs that the design needs."]
     study.add(samples.outputs(4))
     assert left_out() == ["This leaves out 1 case without the outputs that the design needs."]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from tests.support import samples
 from tests.support.crowd import NO_BREAKS
 from tests.support.growth import codes, counted, sound
@@ -72,6 +74,16 @@ def test_a_rewording_can_have_its_items_judged_again_by_the_same_raters(team):
     assert "units_withdrawn" not in codes(results)
 
 
+def test_the_report_lists_changes_in_order_and_says_which_wording_was_preregistered(team):
+    study = team.open_study(cases=2, claim="Orion wins.", **TYPO)
+    (rater := study.rater()).work()
+    study.add(samples.outputs(3)), amend(study, MENDED, judge_again=True), study.add(samples.outputs(4))
+    rater.work(), study.results()
+    report = team.console().visit(f"{study.home}report/")
+    kinds = [term.text for term in report.html.select("dt") if term.text in ("Addition", "Amendment")]
+    assert kinds == ["Addition", "Amendment", "Addition"] and "On the first wording of" in report.text
+
+
 def test_raising_the_count_asks_for_the_other_order_and_reopens(team):
     study = team.open_study(cases=4)
     first, second = study.raters(2)
@@ -89,3 +101,37 @@ def test_a_study_with_interim_checks_takes_only_a_correction(team):
     assert "only be corrected" in amend(study, MENDED, expect=409, set_aside=True)["detail"]
     assert "one or the other" in amend(study, MENDED, expect=400, set_aside=True, correction=True)["detail"]
     amend(study, MENDED, correction=True)
+
+
+def test_an_item_that_is_open_on_a_screen_is_judged_again_too(team):
+    study = team.open_study(cases=6, **TYPO)
+    raters = study.raters(3)
+    raters[0].answer()
+    pages = [rater.look() for rater in raters]
+    amend(study, MENDED, judge_again=True)
+    for page, rater in zip(pages, raters, strict=True):
+        page.send(overall=samples.better_side(page)), rater.work()
+    assert counted(sound(study)) == 6
+
+
+@pytest.mark.parametrize("answered_meanwhile", [0, 2])
+@pytest.mark.parametrize("how", ["set_aside", "judge_again"])
+def test_going_back_to_a_wording_takes_its_judgments_back_and_buys_none_twice(team, answered_meanwhile, how):
+    study = team.open_study(cases=4, per_unit=2, pay={"per_task": "0.10"}, **TYPO)
+    first, second = study.raters(2)
+    first.work(), second.answer()
+    amend(study, MENDED, judge_again=True)
+    for _ in range(answered_meanwhile):
+        first.answer()
+    assert amend(study, TYPO, **{how: True})["judgments_asked"] == 0
+    first.work(), second.work()
+    assert (counted(sound(study)), len(study.ledger())) == (8, 8 + answered_meanwhile)
+
+
+def test_a_preview_warns_of_the_stricter_bound_and_of_the_budget(team):
+    study = team.open_study(cases=2, pay={"per_task": "0.10", "budget": "2.00"})
+    assert study.add(samples.outputs(3), dry_run=True)["notes"] == []
+    study.rater().work()
+    over_budget, stricter = study.add(samples.outputs(100), dry_run=True)["notes"]
+    assert "more than the budget has left" in over_budget and "stricter bound" in stricter
+    assert amend(study, {"design": {"judgments_per_unit": 2}}, expect=200, dry_run=True)["notes"] == [stricter]

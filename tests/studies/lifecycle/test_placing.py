@@ -109,3 +109,26 @@ def test_a_new_case_is_dealt_among_the_systems_at_once(team):
     study = open_board(team, 1, "Orion", "Lyra", "Vega", "Mira")
     assert study.add(outputs(3, "Orion", "Lyra", "Vega", "Mira"))["judgments"] == 4
     assert len(units_bought(study)) == 6
+
+
+def test_an_entrant_that_is_brought_back_is_placed_with_the_rest_of_its_allowance(team):
+    study = open_board(team, 20, "Lyra", "Vega", opponents=2)
+    raters = study.raters(2)
+    judge_all(study, raters)
+    quoted = study.add(outputs(20, "Rigel"))["judgments"]
+    study.results()
+    owed = study.progress()["slots"]
+    cancelled = study.call("POST", "systems/retire/", json={"systems": ["Rigel"]})["cancelled"]
+    assert study.progress()["slots"] == owed - cancelled
+    judge_all(study, raters)
+    assert 0 < study.call("POST", "systems/return/", json={"systems": ["Rigel"]})["judgments"] <= quoted
+    placed = entrant(judge_all(study, raters), "Rigel")
+    assert (placed["outcome"] != "left", len(placed["steps"]) > 1, faults(study)) == (True, True, [])
+
+
+def test_an_entrant_with_no_rival_is_told_so_and_placed_once_one_is_back(team):
+    study = open_board(team, 4, "Lyra")
+    study.call("POST", "systems/retire/", json={"systems": ["Lyra"]})
+    assert "cannot be placed" in study.add(outputs(4, "Vega"))["notes"][0]
+    assert study.call("POST", "systems/return/", json={"systems": ["Lyra"]})["judgments"] == 4
+    assert entrant(judge_all(study, study.raters(1)), "Vega")["placed"]

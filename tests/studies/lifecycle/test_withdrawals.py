@@ -99,3 +99,11 @@ def test_the_list_of_cases_marks_those_that_are_withdrawn(team):
     study.call("POST", "cases/withdraw/", json={"cases": ["q2"], "reason": "It is cut off."})
     rows = team.console().visit(f"{study.home}cases/").html.select("tr[data-case]")
     assert [row["data-case"] for row in rows if "Withdrawn" in row.text] == ["q2"]
+
+
+def test_adding_a_withdrawn_case_again_says_why_nothing_comes_of_it(team):
+    study = team.open_study(cases=2)
+    study.call("POST", "cases/withdraw/", json={"cases": ["q1"], "reason": "It is cut off."})
+    assert "stays withdrawn" in study.add(samples.outputs(1))["notes"][0]
+    mended = [row | {"prompt": "The whole prompt?"} for row in samples.outputs(1)]
+    assert "“q1” was withdrawn" in study.add(mended, expect=400)["detail"]

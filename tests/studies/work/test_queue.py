@@ -92,3 +92,10 @@ def test_one_date_shows_how_a_file_writes_the_others(team, rows, times):
     open_queue(team).add(traces)
     read = [(str(case.arrived_at.date()), case.priority) for case in Case.objects.order_by("pk")]
     assert read == [("2020-01-02", 5), ("2019-12-28", -3)]
+
+
+def test_a_trace_may_give_its_time_as_a_timestamp_but_not_in_the_future(team, rows):
+    study, trace = open_queue(team), {"prompt": "Hi", "output": "Hello."}
+    assert "is in the future" in study.add([trace | {"time": "2199-01-01"}], expect=400)["detail"]
+    study.add([trace | {"Timestamp": "2020-12-20T10:00Z", "chance": "10%"}])
+    assert [(str(case.arrived_at.date()), case.chance) for case in Case.objects.all()] == [("2020-12-20", 0.1)]
