@@ -6,8 +6,11 @@ import pytest
 from django.urls import resolve
 
 from studies.protocol.yaml_text import from_yaml
+from tests.studies.lifecycle.test_placing import judge_all, open_board, outputs
 from tests.support import samples
+from tests.support.crowd import NO_BREAKS
 from tests.support.needs import EXAMPLES, axe
+from tests.support.queue import open_queue, passing, trace
 
 FILES = ("download", "report", "export-organization", "rater-data", "payout-file", "own-data", "api-schema")
 CHECK = """async only => (await axe.run({resultTypes: ["violations"], ...only})).violations
@@ -101,6 +104,22 @@ def test_the_console(served_team, inspector, tmp_path):
     (report := tmp_path / "report.html").write_bytes(page.request.get(f"{url}{running.home}report/").body())
     page.goto(report.as_uri())
     inspector.check("the report")
+
+
+def test_the_pages_of_a_leaderboard_and_a_review_queue(served_team, inspector):
+    board = open_board(served_team, 3, "Lyra", "Vega")
+    board.add(outputs(3, "Orion"))
+    judge_all(board, board.raters(1))
+    queue = open_queue(served_team, analysis={"threshold": {"at_least": 0.85}}, **NO_BREAKS)
+    queue.add([trace(f"Question {number}?", time=f"2026-03-0{1 + number % 2}") for number in range(4)])
+    queue.rater().work(passing), queue.results()
+    page, url = inspector.page, served_team.url
+    page.goto(served_team.sign_in_url)
+    page.wait_for_url("**/o/*/")
+    paths = [board.home + path for path in ("results/", "changes/", "retirement/?system=Vega", "withdrawal/?cases=q1")]
+    for path in (*paths, queue.home, f"{queue.home}results/"):
+        assert page.goto(url + path).url == url + path
+        inspector.check(path)
 
 
 def test_a_raters_pages(served_team, inspector):
