@@ -23,13 +23,14 @@ QUICK_OUTPUTS = 10_000
 
 @transaction.atomic
 def clone_study(source: Study, title: str = "", systems: Collection[str] | None = None, *, actor: str) -> Study:
-    """Makes a draft with the outputs of `systems`, or of all. A job copies those of a large study."""
+    """Makes a draft with the outputs of `systems`, or of all but the withdrawn. A job copies those of a large study."""
     sealing.require_no_seal_on_systems(source)  # The copy would be a draft, whose outputs anyone may download.
     known = sorted(source.systems.values_list("name", flat=True))
     if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
         raise Refusal(Problem(Message("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))
     protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
-    series, kept = source.series or str(source.pk), list(systems or known)
+    series = source.series or str(source.pk)
+    kept = list(systems or sorted(source.systems.filter(withdrawal=0).values_list("name", flat=True)))
     study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
     for judge in source.judges.filter(retired_at=None):
         judge.daily_cap, judge.referred_until = None, None  # A copy spends nothing until someone says so.
@@ -48,7 +49,7 @@ def copy_material(study: Study, source: str, systems: Collection[str], *, actor:
             original = Study.objects.filter(pk=source).first()
             if original is None:
                 raise Refusal(Message("The study was deleted."))
-            copy_cases(original, original.cases.all(), study, systems)
+            copy_cases(original, original.cases.filter(withdrawal=0), study, systems)
             for batch in batched(original.gold.iterator(200), 200):
                 Gold.objects.bulk_create(_as_new_rows(batch, pk=None, study=study, addition=0))
             refresh_gold(study, study.gold.all())

@@ -1,13 +1,18 @@
 """Langfuse, in the console and by the API."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
+from juryroom.core.errors import Refusal
+from juryroom.core.typed_numbers import read_number
 from studies.exchange.langfuse import connection, pulling, reading, sending, sources
 from studies.formats.limits import MAX_SYSTEMS
 from studies.models import LangfuseScore, Study
@@ -53,6 +58,16 @@ class LangfuseScheduleInput(Input):
     rate = serializers.FloatField(default=1, min_value=1e-6, max_value=1, help_text="The share that is sampled.")
     every_minutes = serializers.IntegerField(default=60, min_value=5, max_value=7 * 24 * 60)
     days = serializers.IntegerField(default=1, min_value=0, max_value=90, help_text="How far back to begin.")
+
+    @classmethod
+    def from_form(cls, typed: QueryDict) -> Mapping[str, Any]:
+        """The form has the rate as a percentage."""
+        data = typed.copy()
+        with suppress(ValueError):
+            if 0 < (percent := float(read_number(typed.get("rate", "100").removesuffix("%")))) <= 100:
+                data["rate"] = f"{percent / 100:.8f}"
+                return super().from_form(data)
+        raise Refusal(_("The share to sample must be above 0% and at most 100%."))
 
     def validate_values(self, texts: list[str]) -> list[str]:
         return _one_on_each_line(texts)

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from juryroom.core.typed_numbers import typed_number
 from studies.exchange.langfuse import connection, reading
 from studies.operations.langfuse import connection_status
 from studies.work import sealing
@@ -22,7 +23,8 @@ def langfuse_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     context = {
         "study": study,
         "tab": "langfuse",
-        "status": connection_status(study, job),
+        "status": (status := connection_status(study, job)),
+        "percent_sampled": typed_number(f"{100 * status.schedule.rate:g}") if status.schedule else "10",
         "seal": sealing.seal_on(study, str(request.member)),
         "job": job,
         "running": job and job.state in jobs.UNFINISHED,

@@ -9,9 +9,11 @@ from analytics.results.criterion.comparison import compare_in_full
 from analytics.results.criterion.options import Cases, Options
 from analytics.results.criterion.pairwise import SCALE
 from analytics.results.study.answers import LIVE, Source
+from analytics.results.study.caveats import SIMULATED
 from analytics.results.study.options import options_of
 from analytics.results.study.schedule import Footing
 from analytics.results.table import Coded, RatingTable, rating_table
+from analytics.results.types.base import Caveat
 from analytics.results.types.board import SeriesBoard
 from analytics.results.types.comparison import VoteComparison
 from analytics.stats import confidence
@@ -52,6 +54,8 @@ def pooled_board(members: Sequence[Member], protocol: Protocol) -> SeriesBoard |
     with confidence.using(level=analysis.confidence):
         comparison, _, caveats = compare_in_full(table, SCALE, options)
     assert isinstance(comparison, VoteComparison)
+    if any(member.dossier.study["simulated"] for member in members if member.id in studies):
+        caveats = [Caveat(code="simulated_raters", message=SIMULATED), *caveats]
     return SeriesBoard(
         criterion=protocol.primary,
         studies=studies,

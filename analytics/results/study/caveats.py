@@ -27,6 +27,7 @@ PEOPLE = {
 }
 
 Notes = Iterator[tuple[str, Text]]  # Each is a caveat's code and its message.
+SIMULATED = Message("Simulated raters gave these answers, or some of them. They are not people.")
 
 
 def live_caveats(
@@ -100,7 +101,7 @@ def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
 def _status_caveats(dossier: Dossier) -> Notes:
     study = dossier.study
     if study["simulated"]:
-        yield "simulated_raters", Message("Simulated raters gave these answers, or some of them. They are not people.")
+        yield "simulated_raters", SIMULATED
     if study["pilot_round"]:
         yield "pilot", Message("This is a pilot. Its labels are development data, and confirm nothing.")
     if seen := [row for row in dossier.amendments if was_in_sight(row) and not _only_corrects(dossier, row)]:

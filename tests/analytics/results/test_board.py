@@ -83,6 +83,7 @@ def test_the_studies_of_a_series_make_one_board_without_those_that_are_sealed(te
     version("Orion", "Lyra").call("POST", "amendments/", json=correction)
     board = first.call("GET", "history/board/")
     assert ([row["system"] for row in board["ranking"]], len(board["studies"])) == (["Orion", "Lyra", "Vega"], 2)
+    assert "simulated_raters" in {caveat["code"] for caveat in board["caveats"]}
     assert "All versions on one board" in team.console().visit(f"{first.home}history/").text
 
 

@@ -53,5 +53,13 @@ def test_a_sample_carries_its_chance_and_a_stopped_schedule_pulls_nothing(team, 
     assert len(langfuse.calls) == calls
 
 
+def test_the_console_takes_the_share_as_a_percentage(team, langfuse):  # noqa: F811
+    study = scheduled(team, langfuse, rate=0.5)
+    page, form = team.console().visit(f"{study.home}langfuse/"), "form:has([name=rate])"
+    assert page.fields(form)["rate"] == "50"
+    assert "at most 100%" in page.send(form, rate="250").text
+    assert page.send(form, rate="2,5%").fields(form)["rate"] == "2.5"
+
+
 def test_only_a_queue_takes_a_schedule(team):
     assert "Only a review queue" in team.open_study().call("POST", "langfuse/schedule/", json={}, expect=409)["detail"]

@@ -4,6 +4,7 @@ from tests.support import samples
 from tests.support.crowd import NO_BREAKS, case_of
 from tests.support.growth import codes, counted, sound
 from tests.support.studies import RANKING, in_order
+from tests.support.team import Study
 
 THREE = ("Orion", "Lyra", "Vega")
 
@@ -107,3 +108,13 @@ def test_adding_a_withdrawn_case_again_says_why_nothing_comes_of_it(team):
     assert "stays withdrawn" in study.add(samples.outputs(1))["notes"][0]
     mended = [row | {"prompt": "The whole prompt?"} for row in samples.outputs(1)]
     assert "“q1” was withdrawn" in study.add(mended, expect=400)["detail"]
+
+
+def test_a_clone_leaves_out_what_was_withdrawn(team):
+    study = team.open_study(cases=3, systems=("Orion", "Lyra", "Vega"))
+    study.call("POST", "cases/withdraw/", json={"cases": ["q1"], "reason": "It is cut off."})
+    study.call("POST", "systems/withdraw/", json={"systems": ["Vega"], "reason": "The wrong run."})
+    copy = Study(team, study.call("POST", "clone/")["id"])
+    copy.call("POST", "open/"), copy.rater().work()
+    judged = sorted((row["case"], *sorted(row["systems"])) for row in copy.judgments("work"))
+    assert judged == [("q2", "Lyra", "Orion"), ("q3", "Lyra", "Orion")]
