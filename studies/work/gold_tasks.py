@@ -197,7 +197,7 @@ def _winning_side(protocol: Protocol, gold: Gold) -> int | None:
 
 def _in_use(study_id: uuid.UUID, use: Gold.Use) -> QuerySet[Gold]:
     items = Gold.objects.filter(study=study_id, use=use, retirement=None)
-    return items.only("answers", "outputs", "digest")
+    return items.only("answers", "outputs", "digest").order_by("pk")  # So that a seeded draw can be repeated.
 
 
 def _usable(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:

@@ -58,7 +58,8 @@ def test_the_console_takes_the_share_as_a_percentage(team, langfuse):  # noqa: F
     page, form = team.console().visit(f"{study.home}langfuse/"), "form:has([name=rate])"
     assert page.fields(form)["rate"] == "50"
     assert "at most 100%" in page.send(form, rate="250").text
-    assert page.send(form, rate="2,5%").fields(form)["rate"] == "2.5"
+    assert "The schedule is saved" in page.send(form, rate="2,5%").text
+    assert study.call("GET", "langfuse/")["schedule"]["rate"] == 0.025
 
 
 def test_only_a_queue_takes_a_schedule(team):
