@@ -134,6 +134,7 @@ class Case(Prompted):
     class Meta:
         default_related_name = "cases"
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_case_per_key")]
+        indexes = [models.Index(fields=["study", "prompt_digest"], name="cases_by_prompt")]
 
     def __str__(self) -> str:
         return self.key

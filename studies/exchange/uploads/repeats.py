@@ -12,6 +12,7 @@ from studies.formats.table import Problems
 from studies.models import Case, Study
 
 QUOTED = 60  # Characters of a prompt.
+FEW = 500
 
 
 class Repeats:
@@ -19,7 +20,8 @@ class Repeats:
 
     def __init__(self, study: Study, problems: Problems) -> None:
         self.study, self.problems = study, problems
-        self.last_earlier_case = study.cases.aggregate(last=Max("pk"))["last"] or 0
+        # Of any study, as that needs no walk through this one's cases.
+        self.last_earlier_case = Case.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
         self.repeated: set[str] = set()
         self.example = ""
 
@@ -51,7 +53,8 @@ class Repeats:
                 prompts=plural("{count} prompt", "{count} prompts", len(self.repeated)),
                 prompt=self.example,
             )
-        yield from _prompts_in_several_cases(self.study, self.last_earlier_case)
+        if not self.study.protocol.is_queue:  # Users ask the same thing again and again.
+            yield from _prompts_in_several_cases(self.study, self.last_earlier_case)
 
     def _is_from_this_file(self, case: Case) -> bool:
         return case.pk > self.last_earlier_case
@@ -60,6 +63,10 @@ class Repeats:
 def _prompts_in_several_cases(study: Study, last_earlier_case: int) -> Iterator[Text]:
     """Warns of new cases that repeat another's prompt. With a context of its own, a prompt may well recur."""
     bare = study.cases.filter(layout__in=("prompt", "conversation"))
+    # A few are looked up. As a subquery that would be very slow right after a large upload, with stale statistics.
+    new_prompts = list(Case.objects.filter(pk__gt=last_earlier_case).values_list("prompt_digest", flat=True)[:FEW])
+    if len(new_prompts) < FEW:
+        bare = bare.filter(prompt_digest__in=new_prompts)
     repeated = bare.values("prompt_digest").annotate(cases=Count("pk"), last=Max("pk")).filter(cases__gt=1)
     if found := list(repeated.filter(last__gt=last_earlier_case).values_list("last", flat=True)):
         yield Message(
