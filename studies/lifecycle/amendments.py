@@ -278,8 +278,8 @@ def _forbidden_changes(before: Protocol, after: Protocol, changes: list[ChangedK
 def _units_to_take_back(amended: Study, reworded: list[str]) -> dict[int, int]:
     if not reworded:
         return {}
-    alike = as_asked_now(amended)
-    return further.units_to_take_back(amended, set.intersection(*(alike[key] for key in reworded)))
+    # Only a judgment that counts on every criterion again can stand in for the one that was to replace it.
+    return further.units_to_take_back(amended, set.intersection(*as_asked_now(amended).values()))
 
 
 def _with_cost_of_rewording(study: Study, proposal: Proposal) -> Proposal:

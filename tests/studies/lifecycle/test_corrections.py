@@ -135,3 +135,16 @@ def test_a_preview_warns_of_the_stricter_bound_and_of_the_budget(team):
     over_budget, stricter = study.add(samples.outputs(100), dry_run=True)["notes"]
     assert "more than the budget has left" in over_budget and "stricter bound" in stricter
     assert amend(study, {"design": {"judgments_per_unit": 2}}, expect=200, dry_run=True)["notes"] == [stricter]
+
+
+def test_going_back_on_one_question_leaves_items_to_be_judged_again_on_another(team):
+    def wording(overall, tone):
+        return {"criteria": [{"key": "overall", "question": overall}, {"key": "tone", "question": tone}]}
+
+    study = team.open_study(cases=2, **wording("Better?", "Kinder?"))
+    study.rater().work(lambda page: {"overall": "first", "tone": "first"})
+    amend(study, wording("More correct?", "Kinder?"), judge_again=True)
+    amend(study, wording("More correct?", "Warmer?"), set_aside=True)
+    amend(study, wording("More correct?", "Kinder?"), set_aside=True)
+    study.rater().work(lambda page: {"overall": "first", "tone": "first"})
+    assert counted(sound(study)) == 2
