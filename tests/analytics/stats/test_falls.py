@@ -28,6 +28,12 @@ def test_each_fall_is_found_once_and_near_its_start():
     assert (falls[0].expected, falls[0].observed) == pytest.approx((0.1, 0.4), abs=0.1)
 
 
+def test_the_rate_before_a_fall_leaves_out_the_fall_itself():
+    failure = np.r_[np.ones(3), np.zeros(57), np.ones(40)]
+    [fall] = find_falls(failure, np.zeros(100, dtype=np.int64))
+    assert (fall.start, fall.expected, fall.observed) == (60, 3 / 60, 1)
+
+
 def test_stricter_raters_who_take_over_are_no_fall_and_explain_a_shortfall():
     takeover = (3000, 0.92, 0), (3000, 0.7, 10)
     assert list(find_falls(*answers(*takeover))) == []
