@@ -31,7 +31,7 @@ def test_each_fall_is_found_once_and_near_its_start():
 def test_the_rate_before_a_fall_leaves_out_the_fall_itself():
     failure = np.r_[np.ones(3), np.zeros(57), np.ones(40)]
     [fall] = find_falls(failure, np.zeros(100, dtype=np.int64))
-    assert (fall.start, fall.expected, fall.observed) == (60, 3 / 60, 1)
+    assert (fall.start, fall.expected, fall.observed) == pytest.approx((60, 3 / 60, 1))
 
 
 def test_stricter_raters_who_take_over_are_no_fall_and_explain_a_shortfall():
