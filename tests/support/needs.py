@@ -23,7 +23,8 @@ def shared(name):
 
 
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell is quicker: even when headless, the full browser builds its tabs and address bar for each test.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None) or absent("Chromium is not on PATH.")
 
 
