@@ -1,6 +1,7 @@
 """A review queue's trend, its alerts and its threshold. The raters and the judge are simulated."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -64,8 +65,8 @@ def test_a_fall_raises_one_alert_and_one_webhook_with_its_cases(team, receiver):
     assert study.alerts("quality_drop") == []
     study.add(traces(1, 4, 36)), rater.work(truly)
     [alert] = study.alerts("quality_drop")
-    # Cases are served in a random order, which moves the fall's start and so the message's rates.
-    assert alert["message"].startswith("Quality has fallen")
+    # Cases are served in a random order. If the first day's failures come last, they are part of the fall.
+    assert re.fullmatch(r"Quality has fallen\. .* had been giving it (9[\d.]+|100)%\.", alert["message"])
     assert all(case.startswith("1-") for case in alert["cases"][:10])
     brief = sound(study)["brief"]
     assert brief["status"] == "Quality fell" and brief["sentence"].endswith("% lately, and 61% on all cases.")
