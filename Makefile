@@ -31,6 +31,9 @@ benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/robustness.py
 	$(BIN)/python benchmarks/leaderboard.py
 	$(BIN)/python benchmarks/review_queue.py
+	$(BIN)/python benchmarks/duplicates.py
+	$(BIN)/python benchmarks/workforce.py
+	$(BIN)/python benchmarks/workforce_pages.py
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py

@@ -78,6 +78,27 @@ class StudySummary(Owned):
         return format_money(major_units(minor_units, self.exponent), self.currency)
 
 
+class RaterSummary(Owned):
+    """One rater's entry in a study's results. It is stored with them, so that pages about raters read no results."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="rater_summaries", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="summaries")
+    quality = models.JSONField()
+    checks = models.PositiveIntegerField(help_text="Their answers to hidden gold that is not retired.")
+    checks_right = models.PositiveIntegerField()
+    repeats = models.PositiveIntegerField()
+    repeats_alike = models.PositiveIntegerField()
+    judgments = models.PositiveIntegerField(help_text="Those that count.")
+    median_seconds = models.FloatField()
+
+    class Meta:
+        verbose_name_plural = "rater summaries"
+        constraints = [models.UniqueConstraint(fields=["study", "rater"], name="one_summary_per_rater")]
+
+    def __str__(self) -> str:
+        return f"Summary of {self.rater_id} in {self.study_id}"
+
+
 class Alert(Owned):
     """Something about a rater, an item, a judge or a system's quality that a lead should look at, with the evidence."""
 
@@ -90,6 +111,9 @@ class Alert(Owned):
         TIRING = "tiring", _("Tiring within batches")
         REVIEW = "review", _("Differs from the reviewer")
         DISAGREEMENT = "disagreement", _("Differs from the others")
+        DUPLICATE = "duplicate", _("Much like another rater")
+        PASTED_REASONS = "pasted_reasons", _("Pasted reasons")
+        REPEATED_REASONS = "repeated_reasons", _("Repeated reasons")
         SUSPECT_GOLD = "suspect_gold", _("Gold that good raters miss")
         GOLD_RAN_OUT = "gold_ran_out", _("Hidden gold ran out")
         REPORTED = "reported", _("An item was reported")

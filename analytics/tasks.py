@@ -3,12 +3,15 @@ from multiprocessing import get_context
 
 import django
 from celery import shared_task
+from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from analytics.computing import results
 from analytics.judges import daily_runs, runs
 from analytics.monitoring import watch
-from studies.models import Participant
+from analytics.workforce import capacity
+from studies.enrollment import staffing
+from studies.models import Participant, Staffing, Study
 from tenancy.background import fair_share, jobs
 from tenancy.models.scoping import within
 
@@ -50,6 +53,23 @@ def sweep_daily_judges() -> None:
     for organization_id in waiting:
         with within(organization_id):
             daily_runs.start_due_runs()
+
+
+@shared_task
+def sweep_capacity() -> None:
+    with scopes_disabled():
+        staffed = set(Staffing.objects.filter(study__state=Study.State.OPEN).values_list("organization", flat=True))
+    for organization_id in staffed:
+        plan_capacity.apply_async([organization_id], expires=60)
+
+
+@shared_task
+def plan_capacity(organization_id: int) -> None:
+    with fair_share.turn(organization_id, "capacity") as allowed, within(organization_id):
+        if allowed:
+            # A study that was reopened, or has begun to pay, may now be for members who had no invitation.
+            staffing.update_invitations(organization_id)
+            capacity.update_routing(timezone.now())
 
 
 @shared_task

@@ -7,6 +7,7 @@ from analytics.operations import alerts, notes, shared_links
 from analytics.operations import cases as case_operations
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
+from analytics.operations import workforce as workforce_operations
 from analytics.pages import (
     case,
     case_list,
@@ -16,10 +17,12 @@ from analytics.pages import (
     inbox,
     judges,
     planning,
+    pool,
     rater,
     results,
     study_home,
     withdrawal,
+    workforce,
 )
 from analytics.pages.shared_report import shared_report
 from tenancy.api.routes import routes_of
@@ -46,6 +49,13 @@ urlpatterns = [
     path("o/<slug:slug>/studies/archive/", home.archive_selected, name="archive-selected"),
     path("o/<slug:slug>/studies/<uuid:study_id>/", include(study_pages)),
     path("o/<slug:slug>/guide/", judges.guide_page, name="guide"),
+    path("o/<slug:slug>/pool/", pool.pool_page, name="pool"),
+    path("o/<slug:slug>/pool/invite/", pool.invite_from_pool, name="invite-from-pool"),
+    path("o/<slug:slug>/pool/edit/", pool.edit_ticked, name="edit-ticked"),
+    path("o/<slug:slug>/pool/scorecards/", pool.export_ticked, name="export-ticked"),
+    path("o/<slug:slug>/pool/teams/", workforce.teams_page, name="teams"),
+    path("o/<slug:slug>/pool/capacity/", workforce.capacity_page, name="capacity"),
+    path("o/<slug:slug>/pool/announcements/", workforce.announcements_page, name="announcements"),
     path("o/<slug:slug>/inbox/", inbox.inbox_page, name="inbox"),
     path("o/<slug:slug>/raters/<slug:rater>/", rater.rater_page, name="rater"),
     path("shared/<slug:secret>/", shared_report, name="shared-report"),
@@ -60,5 +70,6 @@ urlpatterns = [
         case_operations.actions,
         shared_links.actions,
         notes.actions,
+        workforce_operations.actions,
     ),
 ]

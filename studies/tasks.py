@@ -9,11 +9,13 @@ from django_scopes import scopes_disabled
 
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
+from raters.pool import mail
 from studies.enrollment import privacy, prolific
 from studies.exchange.langfuse import pulling, reading, sending
 from studies.exchange.uploads import intake
 from studies.lifecycle import cloning, drafts, states
 from studies.models import Study
+from studies.workforce import work_mail
 from tenancy.background import jobs
 from tenancy.models import Job, Organization
 from tenancy.models.scoping import within
@@ -84,6 +86,17 @@ def sweep_schedules() -> None:
     for organization_id in waiting:
         with within(organization_id):
             pulling.start_due_pulls()
+
+
+@shared_task
+def sweep_work_mail() -> None:
+    if not mail.can_send():
+        return
+    with scopes_disabled():
+        waiting = set(work_mail.untold(timezone.now()).values_list("organization", flat=True))
+    for organization_id in waiting:
+        with within(organization_id):
+            work_mail.tell_raters(timezone.now())
 
 
 @shared_task

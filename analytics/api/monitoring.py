@@ -86,6 +86,7 @@ class AlertQuery(StudyQuery):
 class InboxSerializer(serializers.Serializer):
     payouts = serializers.IntegerField(help_text="In doubt.")
     appeals = serializers.IntegerField()
+    questions = serializers.IntegerField(help_text="From raters.")
     alerts = serializers.IntegerField()
     sign_ups = serializers.IntegerField()
     erasures = serializers.IntegerField(help_text="That wait for a payment.")

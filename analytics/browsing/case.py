@@ -123,7 +123,7 @@ def _written_texts(criterion: Criterion, label: Label, systems: list[str], scrub
 
 
 def _judgment_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
-    rows, current = list(judgment_records.record_rows(case.judgments.all())), as_asked_now(study)
+    rows, current = list(judgment_records.record_rows(case.judgments.final())), as_asked_now(study)
     last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
     exclusions = Exclusion.objects.filter(judgment__case=case, sanction__lifted_at=None)
     grounds = dict(exclusions.values_list("judgment", "reason"))

@@ -14,10 +14,12 @@ from analytics.models import Results
 from analytics.monitoring.flags import flags_in
 from analytics.monitoring.inbox import update_flags
 from analytics.monitoring.quality import quality_flags
+from analytics.monitoring.signs import sign_flags
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
 from analytics.results.study.document import sources_of, study_documents
 from analytics.results.types.document import LiveResults
+from analytics.stored.rater_summaries import store_rater_summaries
 from analytics.stored.results import outdated_studies, studies_with_answer_counts
 from analytics.stored.summaries import summary_of
 from studies.enrollment.progress import progress_of
@@ -78,7 +80,7 @@ def bring_up_to_date(study_id: str) -> None:
     assert isinstance(live, LiveResults)
     take_steps(study, to_place, live)
     on_quality = () if study.sealed else quality_flags(live, study.protocol)  # They give estimates away.
-    update_flags(study, [*flags_in(live), *drift_flags(study, live), *on_quality])
+    update_flags(study, [*flags_in(live), *drift_flags(study, live), *sign_flags(study, dossier), *on_quality])
     is_done = study.is_closed or (study.plan.slots > 0 and not dossier.study["judgments_owed"])
     rest = (timezone.now() - started) * (LONG_REST_FACTOR if answers >= MANY and not is_done else REST_FACTOR)
     included = {"revision": study.revision, "judgments": answers, "version": VERSION, "computed_at": started}
@@ -87,6 +89,7 @@ def bring_up_to_date(study_id: str) -> None:
         if not leases.extend(not_overtaken, rest, documents=as_stored, **included):
             return
         summary.save()
+        store_rater_summaries(study, live)
         if live.gate and live.gate.final and not study.protocol.design.ongoing:
             judgments = live.headline.judgments or 0
             record_gate(study, changes=len(dossier.changes), status=live.gate.status, judgments=judgments)

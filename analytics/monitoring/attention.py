@@ -28,6 +28,10 @@ INBOX = {
         "message-square",
         ngettext_lazy("{count} appeal waits for your answer.", "{count} appeals wait for your answer.", "count"),
     ),
+    "questions": (
+        "message-circle-question-mark",
+        ngettext_lazy("{count} question waits for your answer.", "{count} questions wait for your answer.", "count"),
+    ),
     "alerts": ("triangle-alert", ngettext_lazy("{count} alert is open.", "{count} alerts are open.", "count")),
     "sign_ups": (
         "user-plus",
@@ -60,7 +64,11 @@ def organization_needs(now: datetime) -> list[Need]:
     for study in failed:
         needs.append(Need("circle-x", _("Its last job failed."), _("See why"), "study", study, is_urgent=True))
     unsettled = studies.filter(Q(state=Study.State.OPEN) | Q(summary__disputes__gt=0), summary__isnull=False)
-    for study in with_spending(unsettled).only("title", "state", "opened_at", "summary").select_related("summary"):
+    for study in (
+        with_spending(unsettled)
+        .only("title", "state", "opened_at", "summary", "staffing")
+        .select_related("summary", "staffing")
+    ):
         needs += _of_a_study(study, study.summary, study.spent, now)  # type: ignore[attr-defined]
     needs += _pay_after_the_work()
     return sorted(needs, key=lambda need: not need.is_urgent)
@@ -100,6 +108,12 @@ def _of_a_study(study: Study, summary: StudySummary, spent: float, now: datetime
     ):
         sentence = ngettext("{count} item is overdue.", "{count} items are overdue.", late).format(count=f"{late:,}")
         yield Need("clock", sentence, _("See the raters"), "raters", study, is_urgent=True)
+    staffing = getattr(study, "staffing", None)
+    if study.is_open and staffing and staffing.due_at and not summary.is_complete:
+        if staffing.due_at < now:
+            yield Need("clock", _("It is past its due date."), _("See the raters"), "raters", study, is_urgent=True)
+        elif staffing.likely_finish_at and staffing.likely_finish_at > staffing.due_at:
+            yield Need("clock", _("It is likely to miss its due date."), _("See the raters"), "raters", study)
     if count := summary.disputes:
         sentence = ngettext("{count} dispute waits to be resolved.", "{count} disputes wait to be resolved.", count)
         yield Need("scale", sentence.format(count=f"{count:,}"), _("Resolve"), "review", study)

@@ -1,4 +1,4 @@
-"""When a study is likely to finish, from its recent pace. The console and the API both ask here."""
+"""When a study is likely to finish, from its teams' hours or its recent pace. The console and the API both ask here."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -32,6 +32,9 @@ def likely_finish(study: Study, summary: StudySummary, now: datetime) -> Finish:
         return Finish(_("No end"), _("all work so far is done"))
     if summary.is_complete:
         return Finish(_("Finished"))
+    staffing = getattr(study, "staffing", None)
+    if staffing and staffing.likely_finish_at and study.is_open:
+        return _in_words((staffing.likely_finish_at - now) / HOUR, _("by its raters’ hours"), now)
     if obstacle := _obstacle(study, summary, now):
         return Finish(_("Not known"), obstacle)
     assert summary.recent_since
@@ -40,6 +43,10 @@ def likely_finish(study: Study, summary: StudySummary, now: datetime) -> Finish:
     why = _("or at an interim check") if summary.may_stop_early else _("at the recent pace")
     if summary.raters_needed:
         why = _("if more raters join")
+    return _in_words(hours_left, why, now)
+
+
+def _in_words(hours_left: float, why: str, now: datetime) -> Finish:
     if hours_left > FURTHEST / HOUR:
         return Finish(_("In over 3 months"), why)
     end = now + hours_left * HOUR

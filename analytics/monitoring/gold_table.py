@@ -43,7 +43,7 @@ def gold_table(study: Study) -> list[GoldItem]:
     """Lists the gold items: the suspect ones first, then the most missed."""
     rows = study.retirements.values_list("gold__digest", "reason")
     retired = {gold_name(digest): reason for digest, reason in rows}
-    scored = study.judgments.filter(hit__isnull=False).order_by("pk")
+    scored = study.judgments.final().filter(hit__isnull=False).order_by("pk")
     answers = (
         (str(rater), gold_name(digest or ""), bool(hit))
         for rater, digest, hit in scored.values_list("rater", "gold__digest", "hit").iterator()

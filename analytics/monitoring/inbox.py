@@ -1,4 +1,4 @@
-"""All that waits for a lead: alerts, appeals, sign-ups, erasures and payouts in doubt."""
+"""All that waits for a lead: alerts, appeals, questions, sign-ups, erasures and payouts in doubt."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -15,7 +15,7 @@ from analytics.monitoring.flags import Flag, Tally
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
 from studies.enrollment.privacy import waiting_for_erasure
-from studies.models import Study
+from studies.models import Question, Study
 from tenancy.models.scoping import within
 
 State = Alert.State
@@ -27,6 +27,7 @@ RECOVERY = timedelta(hours=6)
 class Inbox:
     payouts: QuerySet[Payout]
     appeals: QuerySet[Appeal]
+    questions: QuerySet[Question]
     alerts: QuerySet[Alert]
     sign_ups: QuerySet[Invitation]
     erasures: QuerySet[Rater]
@@ -45,9 +46,13 @@ def inbox_of(study: Study | None = None) -> Inbox:
     )
     waiting = Invitation.objects.filter(state=Invitation.State.WAITING, revoked=False, study_id__in=running, **of_study)
     alerts = Alert.objects.filter(state=State.OPEN, **of_study)
+    questions = Question.objects.filter(
+        answered_at=None, **{f"participant__{name}": pk for name, pk in of_study.items()}
+    )
     return Inbox(
         Payout.objects.filter(stalled | Q(state=Payout.State.UNKNOWN), **of_study).order_by("created_at"),
         appeals.select_related("sanction__rater").order_by("created_at"),
+        questions.select_related("participant__rater").order_by("created_at"),
         alerts.select_related("study", "rater").order_by("-created_at"),
         waiting.select_related("rater").order_by("pk"),
         waiting_for_erasure().none() if study else waiting_for_erasure().order_by("erasure_asked_at"),

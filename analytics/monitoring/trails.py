@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 def trails_in(judgments: JudgmentQuerySet) -> dict[tuple[uuid.UUID, uuid.UUID | None], list[Answer]]:
     """Returns the answers to work and its checks, in order, for each study and rater."""
     columns = ("pk", "batch", "purpose", "state", "hit", "too_fast", "seconds", "submitted_at", "gold__retirement")
-    rows = judgments.filter(batch__isnull=False).with_standing().order_by("pk")
+    rows = judgments.final().filter(batch__isnull=False).with_standing().order_by("pk")
     trails = defaultdict(list)
     for study_id, rater_id, *values in rows.values_list("study", "rater", *columns, "is_excluded"):
         trails[study_id, rater_id].append(Answer(*values))

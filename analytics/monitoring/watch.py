@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
+from django.utils import timezone
 
 from analytics.models import Alert
 from analytics.monitoring import charts
@@ -12,16 +13,17 @@ from analytics.monitoring.alarms import Alarm
 from analytics.monitoring.trails import Answer, Rule, trails_in
 from juryroom.core.messages import Text, declare, paragraph
 from raters.work import breaks
-from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
+from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study, Supersession
 from studies.models.evidence import JudgmentQuerySet
 from studies.protocol.schema import Protocol
 from studies.review import exclusions, retiring, standing
-from studies.work import participants
+from studies.work import participants, undo
 
 Kind = Alert.Kind
 REPORTED_GOLD = declare("gold.reported", "A rater reported it as upsetting.")
 FAULTY_CHECK = declare("sanction.faulty_check", "One of the checks was faulty. Without it, your work was fine.")
 GOLD_RETIRED = declare("alert.gold_retired", "It rested on {item}, which was retired.")
+TAKEN_BACK = declare("alert.taken_back", "It rested on an answer that the rater took back.")
 SKIPPED = declare("chart.skipped", "Skipped it")
 ANSWERED = declare("chart.answered", "Answered it")
 REPORTED = declare("alert.reported", "Reported {item} as upsetting.")
@@ -34,7 +36,6 @@ def watch(participant: Participant) -> None:
     if not (participant := participants.lock(participant)).unwatched:
         return
     participant.unwatched = False
-    participant.save(update_fields=["unwatched"])
     _raise_report_alerts(participant)
     trail = _trail(participant)
     for kind in (Kind.GOLD_DRIFT, Kind.TOO_FAST):
@@ -42,8 +43,18 @@ def watch(participant: Participant) -> None:
         while not participant.exclusion_id:
             if (ringing := rule.first_alarm(trail, after=_read_until(participant, kind))) is None:
                 break
+            if _waits_for_an_undo(participant, kind, ringing[1]):
+                participant.unwatched = True
+                break
             _act_on_alarm(participant, kind, *ringing)
         _update_open_alerts(participant, rule, trail)
+    participant.save(update_fields=["unwatched"])
+
+
+def _waits_for_an_undo(participant: Participant, kind: str, last: Answer) -> bool:
+    """A rule that acts makes the answer final. A miss on gold may be a slip, so it first leaves time for an undo."""
+    acts = kind == Kind.GOLD_DRIFT and _action_of(participant.study.protocol, kind) != "flag"
+    return acts and last.id == undo.answer_that_may_change(participant, timezone.now())
 
 
 def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[Exclusion]:
@@ -52,7 +63,8 @@ def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[
         breaks.end_batch(participant.rater)
         participants.put_down(participant)
         participant.excluded_batch = batch
-        participant.save(update_fields=["excluded_batch", "reserved_until"])
+        participant.make_last_answer_final()
+        participant.save(update_fields=["excluded_batch", "reserved_until", "last_task", "last_fields", "taken_back"])
     return exclusions.exclude_answers(participant, _answers(participant).filter(batch=batch), **grounds)
 
 
@@ -109,6 +121,8 @@ def _update_open_alerts(participant: Participant, rule: Rule, trail: list[Answer
     only_flags = _action_of(participant.study.protocol, rule.kind) == "flag"
     for alert in still_open:
         if (ringing := rule.first_alarm(trail, after=alert.since)) is None:
+            if alert.action == "flag" and Supersession.objects.filter(earlier=alert.through).exists():
+                alert.close(Alert.State.WITHDRAWN, TAKEN_BACK, f"rules.{rule.kind}")
             continue
         alarm = ringing[0]
         changes: dict[str, Any] = {"faults": alarm.faults}
@@ -167,7 +181,7 @@ def _raise_report_alerts(participant: Participant) -> None:
         return
     unread = _answers(participant).filter(pk__gt=_read_until(participant, Kind.REPORTED))
     for report in unread.filter(reported=True).select_related("gold", "unit"):
-        shown = Judgment.objects.filter(study=participant.study, unit=report.unit, gold=report.gold)
+        shown = Judgment.objects.final().filter(study=participant.study, unit=report.unit, gold=report.gold)
         skipped, total = shown.filter(state="skipped").count(), shown.count()
         rows = (
             (SKIPPED, skipped, f"{skipped:,}"),

@@ -22,7 +22,7 @@ from juryroom.core.database.ordering import NaturalOrder
 from juryroom.core.messages import Text, with_commas
 from raters.models import Invitation
 from studies.enrollment.pool_list import shown_name
-from studies.models import Output, Rationale, Study, Task
+from studies.models import Judgment, Output, Question, Rationale, Study, Task
 from studies.work import eligibility
 from studies.work.access import study_or_404
 from studies.work.showing import Shown, content_of, shown_as
@@ -43,6 +43,9 @@ HEADLINES = {
     Kind.TIRING: _("Getting less accurate before each break"),
     Kind.REVIEW: _("Often disagreeing with the reviewer"),
     Kind.DISAGREEMENT: _("Often disagreeing with the other raters"),
+    Kind.DUPLICATE: _("Matching another rater far beyond chance"),
+    Kind.PASTED_REASONS: _("Pasting their reasons"),
+    Kind.REPEATED_REASONS: _("Repeating their reasons"),
     Kind.SUSPECT_GOLD: _("A gold item may have the wrong answer"),
     Kind.GOLD_RAN_OUT: _("No hidden gold is left to check raters with"),
     Kind.REPORTED: _("An item was reported as upsetting"),
@@ -114,6 +117,7 @@ def _all_but_alerts(waiting: Inbox) -> dict[str, Any]:
     return {
         "appeals": [(appeal, studies[appeal.sanction.study_id], evidence.get(appeal.pk)) for appeal in appeals],
         "sign_ups": [sign_up for study in studies.values() for sign_up in _sign_ups(study, invitations)],
+        "questions": _question_cards(list(waiting.questions[:PER_PAGE])),
         "payouts": waiting.payouts,
         "erasures": waiting.erasures[:MOST_LISTED],
     }
@@ -167,17 +171,32 @@ def _alert_cards(alerts: Sequence[Alert]) -> list[dict[str, Any]]:
     ]
 
 
+def _question_cards(questions: Sequence[Question]) -> list[tuple[Question, Study, Shown]]:
+    """Nothing on a card says whether its item is gold, so no answer can give that away."""
+    studies = Study.objects.in_bulk({question.participant.study_id for question in questions})
+    by_task = {question.task_id: studies[question.participant.study_id] for question in questions}
+    items = _items_shown_in(by_task)
+    return [(question, by_task[question.task_id], items[question.task_id]) for question in questions]
+
+
 def _reported_items(alerts: Sequence[Alert]) -> dict[int, Shown]:
-    """Returns what each reporting rater saw, by their judgment, in two queries."""
+    """Returns what each reporting rater saw, by their judgment."""
     studies = {alert.judgment_id: alert.study for alert in alerts if alert.judgment_id}
-    tasks = list(Task.objects.filter(judgment__in=studies).select_related("judgment", "unit__case", "gold"))
+    tasks = dict(Judgment.objects.filter(pk__in=studies).values_list("task", "pk"))
+    items = _items_shown_in({task: studies[judgment] for task, judgment in tasks.items()})
+    return {tasks[task]: item for task, item in items.items()}
+
+
+def _items_shown_in(studies_by_task: dict[uuid.UUID, Study]) -> dict[uuid.UUID, Shown]:
+    """Returns what each of these tasks showed, in two queries."""
+    tasks = list(Task.objects.filter(pk__in=studies_by_task).select_related("unit__case", "gold"))
     outputs = Output.objects.in_bulk([pk for task in tasks if task.unit for pk in task.unit.outputs])
     items = {}
     for task in tasks:
         if unit := task.unit:
-            protocol = studies[task.judgment.pk].protocol
+            protocol = studies_by_task[task.pk].protocol
             contents = [content_of(outputs[uuid.UUID(unit.outputs[index])], protocol) for index in task.order]
-            items[task.judgment.pk] = shown_as(unit.case, contents)
+            items[task.pk] = shown_as(unit.case, contents)
         elif gold := task.gold:
-            items[task.judgment.pk] = shown_as(gold, [gold.shown_outputs[index] for index in task.order])
+            items[task.pk] = shown_as(gold, [gold.shown_outputs[index] for index in task.order])
     return items

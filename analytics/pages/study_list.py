@@ -41,7 +41,9 @@ STATES = {
 
 
 def listed_studies() -> QuerySet[Study]:
-    studies = with_spending(Study.objects.select_related("summary").defer("document", "frozen_plan", "preregistration"))
+    studies = with_spending(
+        Study.objects.select_related("summary", "staffing").defer("document", "frozen_plan", "preregistration")
+    )
     simulated = Participant.objects.filter(study=OuterRef("pk"), rater__population=Rater.Population.SIMULATED)
     studies = studies.annotate(is_simulated=Exists(simulated))
     share_done = Cast("summary__judgments_done", FloatField()) / NullIf(F("summary__judgments_planned"), 0)

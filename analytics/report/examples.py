@@ -167,7 +167,9 @@ class Reader:
         counted = {
             (judgment.pk, key): judgment for unit in units for key in keys for judgment in unit.judgments_on(key)
         }
-        rationales = Rationale.objects.filter(judgment__case__in=ids, criterion__in=keys).exclude(text="")
+        rationales = Rationale.objects.filter(
+            judgment__case__in=ids, judgment__supersession=None, criterion__in=keys
+        ).exclude(text="")
         self.said: dict[tuple[int | None, str], list[Said]] = defaultdict(list)
         for row in rationales.order_by("pk"):
             if judgment := counted.get((row.judgment_id, row.criterion)):

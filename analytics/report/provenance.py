@@ -25,15 +25,17 @@ VARIANTS = {
     "as_reported": gettext_lazy("As reported"),
     "with_excluded": gettext_lazy("With the excluded judgments"),
     "with_withdrawn": gettext_lazy("With what was withdrawn"),
+    "without_unverified": gettext_lazy("Without the unverified raters"),
     "with_overrun": gettext_lazy("With the answers that came after the last interim check"),
     "with_adjudication": gettext_lazy("With the reviewer’s final answers"),
     "ties_dropped": gettext_lazy("With ties left out"),
     "ties_as_half": gettext_lazy("With ties as half a win each"),
 }
-BEHIND = {
+BEHIND: dict[str, dict[str, str]] = {
     "as_reported": {"including": ""},
     "with_excluded": {"including": "excluded"},
     "with_withdrawn": {"including": "withdrawn"},
+    "without_unverified": {},
     "with_overrun": {"including": "overrun"},
     "with_adjudication": {"adjudicated": "yes"},
     "ties_dropped": {"answer": ANY_SIDE},

@@ -18,7 +18,7 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, listed
 from studies.exchange.dossier import dossier_of
 from studies.models import Output, Study
-from studies.work.rubrics import same_but_for_corrections
+from studies.work.rubrics import corrections_in_any_study, same_but_for_corrections
 from studies.work.sealing import seal_on
 
 KEPT_FOR_SECONDS = 7 * 24 * 3600
@@ -39,7 +39,7 @@ def series_board(study: Study, member: str) -> SeriesBoard | None:
     protocol = study.protocol
     if not protocol.by_key[protocol.primary].compares:
         return None
-    rubrics = same_but_for_corrections(protocol.rubric_hash())
+    rubrics = same_but_for_corrections(protocol.rubric_hash(), corrections_in_any_study())
     opened = studies_with_answer_counts().filter(pk__in=series_of(study), rubric_hash__in=rubrics)
     latest = opened.exclude(state=Study.State.DRAFT).order_by("-created_at")[:MOST_VERSIONS]
     studies = [version for version in reversed(latest) if not seal_on(version, member)]

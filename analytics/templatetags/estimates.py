@@ -11,7 +11,7 @@ from analytics.report import figures, judges, markup
 from analytics.report.questions import with_questions
 from analytics.results.answer.build import Answer
 from juryroom.core.counts import counted
-from juryroom.core.messages import duration, paragraph, with_commas
+from juryroom.core.messages import Day, Message, duration, paragraph, with_commas
 from studies.protocol.schema import Protocol
 
 register = template.Library()
@@ -19,6 +19,7 @@ register.filter("estimate", markup.show_estimate)
 register.filter("status_badge", markup.status_badge)
 register.filter("verdict_badge", markup.verdict_badge)
 register.filter("counted", counted)
+register.filter("day", lambda moment: Day(moment))
 register.filter("duration", duration)
 register.filter("figure", figures.figure)
 register.filter("interval", figures.interval)
@@ -65,3 +66,11 @@ def failing_answer(weight: float) -> str:
 def dollars(amount: Decimal | str) -> str:
     """Shows four decimals of a small amount, as a judge's run may cost less than a cent."""
     return f"${float(amount):,.{4 if 0 < float(amount) < 0.1 else 2}f}"
+
+
+@register.filter
+def hours(count: float) -> Message:
+    """Shows a number of hours no more finely than a forecast can know it."""
+    if 0 < count < 1:
+        return Message("{minutes} min", minutes=max(1, round(60 * count)))
+    return Message("{hours:,g} h", hours=round(count, 1) if count < 10 else round(count))

@@ -21,6 +21,7 @@ APPEND_ONLY = (
         f"studies_{name}"
         for name in ("amendment", "labeluse", "reinstatement", "round", "look", "change", "gaterecord")
     ),
+    *(f"studies_{name}" for name in ("supersession", "clarification")),
 )
 LONGEST_LAG = 600
 

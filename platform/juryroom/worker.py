@@ -25,6 +25,8 @@ PERIODIC_TASKS = {
     "analytics.tasks.sweep_daily_judges": 5,
     "studies.tasks.sweep_schedules": 5,
     "tenancy.tasks.sweep_erasures": 5,
+    "studies.tasks.sweep_work_mail": 30,
+    "analytics.tasks.sweep_capacity": 60,
     "tenancy.tasks.sweep_receipts": 300,
     "studies.tasks.sweep_personal_data": 600,
     "tenancy.tasks.sweep_leftovers": 3600,

@@ -1,7 +1,7 @@
 """The people. Studies and judgments appear here only as opaque ids, so that nothing points upward."""
 
 from raters.models.pay import Earnings, LedgerEntry, Payout, PayoutLine
-from raters.models.people import Consent, Credential, Invitation, Rater, SignUpPage, TurnedAway
+from raters.models.people import Consent, Credential, Invitation, Rater, SignUpPage, Team, TeamMember, TurnedAway
 from raters.models.prolific import ProlificStudy, ProlificSubmission
 from raters.models.standing import Appeal, ExamAttempt, Sanction
 
@@ -20,5 +20,7 @@ __all__ = [
     "Rater",
     "Sanction",
     "SignUpPage",
+    "Team",
+    "TeamMember",
     "TurnedAway",
 ]

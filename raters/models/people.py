@@ -51,6 +51,15 @@ class Rater(Owned):
     day_hours = models.FloatField(default=0, help_text="The strictest limit among this day's studies, or 0.")
     counted_until = models.DateTimeField(null=True, help_text="Time before this is never counted again.")
 
+    weekly_hours = models.FloatField(null=True, help_text="How much they say that they can work.")
+    week_began = models.DateField(null=True, help_text="The Monday of the last week in which they worked.")
+    week_seconds = models.FloatField(default=0)
+    week_before_seconds = models.FloatField(default=0)
+
+    wants_work_mail = models.BooleanField(default=True)
+    next_work_mail_at = models.DateTimeField(null=True, help_text="No mail about new work is sent before this.")
+    mail_language = models.CharField(max_length=10, default="en", help_text="That of the last consent they read.")
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["organization", "pseudonym"], name="one_rater_per_pseudonym"),
@@ -83,6 +92,30 @@ class Credential(Owned):
         return self.name
 
 
+class Team(Owned):
+    """A named set of raters in the pool."""
+
+    name = models.CharField(max_length=100)
+    key = models.CharField(max_length=100, help_text="The name, whatever its letter case and spacing.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organization", "key"], name="one_team_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TeamMember(Owned):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="members", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="memberships")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "rater"], name="in_a_team_once")]
+
+    def __str__(self) -> str:
+        return f"{self.rater} in {self.team}"
+
+
 class Invitation(Owned):
     """One rater's personal link to one study."""
 
@@ -90,11 +123,13 @@ class Invitation(Owned):
         INVITED = "invited"
         SIGN_UP = "sign_up"
         PROLIFIC = "prolific"
+        TEAM = "team"
 
     class State(models.TextChoices):
         ADMITTED = "admitted"
         WAITING = "waiting"
         DECLINED = "declined"
+        UNSTAFFED = "unstaffed"  # They came through a team, and are no longer in any that staffs the study.
 
     class Mail(models.TextChoices):
         QUEUED = "queued"
@@ -113,13 +148,22 @@ class Invitation(Owned):
     screening = models.JSONField(default=dict)
     form_digest = models.CharField(max_length=64, blank=True, help_text="Recognizes a sign-up form that is sent twice.")
     place_until = models.DateTimeField(null=True, help_text="Until then, someone who signed up counts in the quotas.")
+    unverified = models.BooleanField(default=False, help_text="They signed up, and nothing confirmed who they are.")
+    browser = models.CharField(max_length=64, blank=True, help_text="A digest of the cookie that their sign-up left.")
+    told_at = models.DateTimeField(null=True, default=timezone.now, help_text="They know of the work until then.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study_id", "rater"], name="one_invitation_per_study")]
+        indexes = [models.Index(fields=["browser"], condition=~models.Q(browser=""), name="sign_ups_by_browser")]
 
     def __str__(self) -> str:
         return f"Invitation of {self.rater}"
+
+    @property
+    def opens_other_studies(self) -> bool:
+        """Whoever holds an unverified link, or one from Prolific, has not shown that the whole record is theirs."""
+        return not self.unverified and self.source != self.Source.PROLIFIC
 
 
 class SignUpPage(Owned):

@@ -1,6 +1,5 @@
 """A rater's record in the pool, and how long contact details are kept."""
 
-import re
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -9,6 +8,7 @@ from rest_framework import serializers
 
 from raters.models import Rater
 from raters.pool import people
+from raters.work.weekly_hours import MOST_HOURS
 from tenancy.guards.edits import Editable
 from tenancy.models import Member, Role
 from tenancy.operations.actions import Actions
@@ -19,7 +19,15 @@ from tenancy.organizations.editables import RETENTION
 actions = Actions(rater=people.rater_or_404)
 RATER = Editable(
     "rater",
-    {"name": str, "email": str, "paypal": str, "languages": list[str], "population": str, "is_reviewer": bool},
+    {
+        "name": str,
+        "email": str,
+        "paypal": str,
+        "languages": list[str],
+        "population": str,
+        "is_reviewer": bool,
+        "weekly_hours": float,
+    },
     load=lambda member, rater: people.rater_or_404(rater),
     lock=lambda member, rater: Rater.objects.filter(pseudonym=rater),
     labels={
@@ -28,6 +36,7 @@ RATER = Editable(
         "paypal": gettext_lazy("PayPal address"),
         "languages": gettext_lazy("Languages, with commas"),
         "population": gettext_lazy("Kind of rater"),
+        "weekly_hours": gettext_lazy("Hours a week"),
         "is_reviewer": gettext_lazy("Is a reviewer"),
     },
 )
@@ -40,6 +49,7 @@ class RaterInput(Input):
     languages = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False, max_length=50)
     population = serializers.ChoiceField(Rater.Population.values, required=False)
     is_reviewer = serializers.BooleanField(required=False)
+    weekly_hours = serializers.FloatField(required=False, allow_null=True, min_value=0, max_value=MOST_HOURS)
 
 
 class CredentialInput(Input):
@@ -53,8 +63,6 @@ class RetentionInput(Input):
 @actions.add("raters/<slug:rater>/edit/", RaterInput, edits=RATER)
 def edit_rater(member: Member, rater: Rater, **changes: Any) -> Done:
     """Changes the fields that are given."""
-    if "languages" in changes:
-        changes["languages"] = re.split("[,，、]", ",".join(changes["languages"]))
     people.edit_rater(rater, changes, actor=str(member))
     return Done(_("Saved."))
 

@@ -1,6 +1,5 @@
 """Personal links. The link is the rater's only credential, so it works on any device and never times out."""
 
-import unicodedata
 import uuid
 from collections import Counter
 from collections.abc import Sequence
@@ -15,14 +14,25 @@ from django_scopes import scopes_disabled
 
 from juryroom.core.database.prepared import PreparedQuery
 from juryroom.core.errors import Conflict, Refusal
-from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
+from raters.models import (
+    Credential,
+    Invitation,
+    ProlificStudy,
+    ProlificSubmission,
+    Rater,
+    SignUpPage,
+    TeamMember,
+    TurnedAway,
+)
 from raters.pool import people as pool
-from raters.pool import turned_away
+from raters.pool import teams, turned_away
 from tenancy import links
 from tenancy.guards.rate_limits import RATER_INVITATIONS
+from tenancy.models.scoping import within
 from tenancy.records import audit
 
 MAX_AT_ONCE = 1000
+THROUGH = "_"  # No secret holds it.
 
 
 @dataclass(frozen=True)
@@ -35,14 +45,13 @@ class Invitee:
     group: str = ""
     languages: Sequence[str] = ()
     paypal: str = ""
+    population: str = ""
+    teams: Sequence[str] = ()
+    weekly_hours: float | None = None
 
     @property
     def identity(self) -> str:
         return self.pseudonym or self.email or self.name.casefold()
-
-
-def group_name(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").lower().split())[:100]
 
 
 @transaction.atomic
@@ -74,8 +83,7 @@ def invite_raters(
     new_raters, invitations = [], []
     for person in people:
         if (rater := known.get(person.identity)) is None:
-            details = {name: getattr(person, name) for name in ("name", "email", "languages", "paypal")}
-            rater = pool.new_rater(organization_id, population, email_confirmed=bool(person.email), **details)
+            rater = rater_from(person, organization_id, population)
             new_raters.append(rater)
         invitations.append(invited.setdefault(rater.pk, new_invitation(rater, study_id, group=person.group)))
     Rater.objects.bulk_create(new_raters)
@@ -83,8 +91,25 @@ def invite_raters(
     for person in people:
         if person.identity in known:
             _fill_missing_details(known[person.identity], person)
+    _make_personal([invitation for invitation in invitations if invitation.source == Invitation.Source.TEAM])
+    teams.join(organization_id, [(link.rater, person.teams) for link, person in zip(invitations, people, strict=True)])
     audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(new))
     return invitations
+
+
+def rater_from(person: Invitee, organization_id: int, population: str) -> Rater:
+    """Returns an unsaved rater. `population` is for someone whose entry names none."""
+    details = {name: getattr(person, name) for name in ("name", "email", "languages", "paypal", "weekly_hours")}
+    population = person.population or population
+    return pool.new_rater(organization_id, population, email_confirmed=bool(person.email), **details)
+
+
+def _make_personal(through_a_team: list[Invitation]) -> None:
+    """Someone who is invited by name keeps the study, whatever becomes of their team."""
+    for invitation in through_a_team:
+        invitation.source, invitation.state = Invitation.Source.INVITED, Invitation.State.ADMITTED
+        invitation.told_at = timezone.now()
+    Invitation.objects.bulk_update(through_a_team, ["source", "state", "told_at"])
 
 
 def new_invitation(rater: Rater, study_id: uuid.UUID, **details: object) -> Invitation:
@@ -106,7 +131,7 @@ def withdraw_invitations(study_id: uuid.UUID) -> None:
     ProlificSubmission.objects.filter(study__study_id=study_id).delete()
     for model in (ProlificStudy, SignUpPage, TurnedAway, Invitation):
         model.objects.filter(study_id=study_id).delete()
-    unused = [~Exists(model.objects.filter(rater=OuterRef("pk"))) for model in (Invitation, Credential)]
+    unused = [~Exists(model.objects.filter(rater=OuterRef("pk"))) for model in (Invitation, Credential, TeamMember)]
     blank = Rater.objects.filter(name="", email="", paypal="", prolific_id="", languages=[], is_reviewer=False)
     blank.filter(*unused, pk__in=raters, erasure_asked_at=None).delete()
 
@@ -118,8 +143,43 @@ def invitation_url(invitation: Invitation) -> str | None:
     return links.absolute_url("rate", secret) if works else None
 
 
-def find_invitation(secret: str) -> Invitation | None:
-    return _invitation_by_digest.first(links.digest(secret))
+def home_url(rater: Rater) -> str | None:
+    """Returns the address of the rater's home, through the oldest of their links that works and opens all of it."""
+    for invitation in reachable_from_home(rater.pk).filter(unverified=False).order_by("pk"):
+        if invitation_url(invitation):
+            return links.absolute_url("rater-home", _secret(invitation))
+    return None
+
+
+def find_invitation(key: str) -> Invitation | None:
+    """Returns the invitation that the key in a rater's address leads to: a link's own, or one from `key_through`."""
+    secret, _through, other_id = key.partition(THROUGH)
+    invitation = _invitation_by_digest.first(links.digest(secret))
+    if invitation is None or not other_id:
+        return invitation
+    if not (invitation.opens_other_studies and other_id.isascii() and other_id.isdecimal() and len(other_id) < 18):
+        return None
+    with within(invitation.organization_id):
+        return _other_invitation.first(invitation.rater_id, int(other_id))
+
+
+def key_through(key: str, invitation: Invitation) -> str:
+    """Returns a key to another of the rater's studies, which works only while both links do.
+
+    It does not give that study's own link away, so replacing a link that has leaked shuts its finder out of all.
+    """
+    secret = key.partition(THROUGH)[0]
+    return secret if links.digest(secret) == invitation.digest else f"{secret}{THROUGH}{invitation.pk}"
+
+
+def reachable_from_home(rater_id: uuid.UUID) -> QuerySet[Invitation]:
+    """Work that Prolific pays for is entered only through Prolific."""
+    return Invitation.objects.filter(rater=rater_id, revoked=False).exclude(source=Invitation.Source.PROLIFIC)
+
+
+@PreparedQuery
+def _other_invitation(rater_id: uuid.UUID, invitation_id: int) -> QuerySet[Invitation]:
+    return reachable_from_home(rater_id).filter(pk=invitation_id)
 
 
 @PreparedQuery
@@ -131,7 +191,9 @@ def _invitation_by_digest(digest: str) -> QuerySet[Invitation]:
 def is_link_of_erased_rater(secret: str) -> bool:
     # The secret is what picks the organization.
     with scopes_disabled():
-        return Invitation.objects.filter(digest=links.digest(secret), rater__erased_at__isnull=False).exists()
+        return Invitation.objects.filter(
+            digest=links.digest(secret.partition(THROUGH)[0]), rater__erased_at__isnull=False
+        ).exists()
 
 
 def _existing_raters(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:
@@ -153,6 +215,7 @@ def _existing_raters(people: Sequence[Invitee], in_study: list[Rater]) -> dict[s
 def _fill_missing_details(rater: Rater, person: Invitee) -> None:
     """Fills gaps in what the pool knows from a list's entry, and overwrites nothing."""
     details = {name: getattr(rater, name) or getattr(person, name) for name in ("name", "languages", "paypal")}
+    details["weekly_hours"] = person.weekly_hours if rater.weekly_hours is None else rater.weekly_hours
     Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now(), **details)
 
 

@@ -12,15 +12,17 @@ from django.conf import settings
 from django.core import mail
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
 
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Refusal, TooMany
 from juryroom.core.messages import Message, Text
-from raters.models import Invitation
-from raters.pool.invitations import invitation_url
+from raters.models import Invitation, Rater
+from raters.pool.invitations import home_url, invitation_url
 from tenancy.background import jobs
 from tenancy.guards.rate_limits import SIGN_UP_MAIL, SIGN_UP_MAIL_FOR_A_STUDY
 from tenancy.models import Job
+from tenancy.models.scoping import within
 
 logger = logging.getLogger(__name__)
 
@@ -34,13 +36,13 @@ def can_send() -> bool:
     return bool(settings.EMAIL_URL)
 
 
-def spend_allowance(address: str, study_id: uuid.UUID) -> bool:
+def spend_allowance(address: str, about: object) -> bool:
     """Counts a message that a stranger asked for. Returns False if that mailbox has had enough of them today."""
     name, _, domain = address.rpartition("@")
     # Many hosts deliver `a.na+1@` to `ana@`.
     mailbox = name.partition("+")[0].replace(".", "") + "@" + domain
     try:
-        SIGN_UP_MAIL_FOR_A_STUDY.spend(f"{study_id}:{address}")
+        SIGN_UP_MAIL_FOR_A_STUDY.spend(f"{about}:{address}")
         SIGN_UP_MAIL.spend(mailbox)
     except TooMany:
         return False
@@ -69,8 +71,24 @@ def _needs_mail(invitation: Invitation) -> bool:
     )
 
 
+def send_lost_links(address: str) -> None:
+    """Mails their link to whoever has this confirmed address, in each organization. Any other address gets nothing."""
+    with scopes_disabled():  # The address is what picks the organizations.
+        raters = list(Rater.objects.filter(email=address, email_confirmed=True).select_related("organization"))
+    for rater in raters:
+        with within(rater.organization_id):
+            if (url := home_url(rater)) and spend_allowance(address, rater.organization_id):
+                names = {"organization": rater.organization.name, "url": url}
+                news = _(
+                    "Someone asked for your personal link to {organization}. Here it is:\n\n{url}\n\n"
+                    "It needs no password, so please do not share it. If you did not ask, you can ignore this."
+                )
+                subject = _("Your link to {organization}").format(**names)
+                queue_notice(rater.organization_id, address, subject, news.format(**names))
+
+
 def queue_notice(organization_id: int, address: str, subject: str, news: Text) -> None:
-    """Sends a message that holds no link. The job keeps the address encrypted, and only until it ends."""
+    """Sends a message. The job keeps its text and its address encrypted, and only until it ends."""
     if not (address and can_send()):
         return
     body = _("Hello,\n\n{news}\n").format(news=news)

@@ -1,5 +1,6 @@
 """An organization's raters, across its studies."""
 
+import re
 import secrets
 import uuid
 from collections.abc import Iterable
@@ -82,7 +83,9 @@ def clean_name(text: str) -> str:
     return name
 
 
-def language_codes(names: Iterable[str]) -> list[str]:
+def language_codes(texts: Iterable[str]) -> list[str]:
+    """A text may name several."""
+    names = [name for text in texts for name in re.split(r"[,;/|&+，、；]| and ", text)]
     try:
         return sorted({language_code(name) for name in names if name.strip()})
     except ValueError as error:

@@ -1,7 +1,7 @@
 """People who may not join a study again. Only a keyed digest of each is kept."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
@@ -23,6 +23,12 @@ def find_marks(study_id: uuid.UUID, marks: Iterable[str]) -> list[str]:
     by_digest = {_digest(study_id, mark): mark for mark in marks}
     digests = TurnedAway.objects.filter(study_id=study_id, digest__in=by_digest).values_list("digest", flat=True)
     return [by_digest[digest] for digest in digests]
+
+
+def checker(study_ids: Iterable[uuid.UUID]) -> Callable[[uuid.UUID, str], bool]:
+    """Returns a function that says whether one of these studies has turned a mark away, with no further query."""
+    digests = set(TurnedAway.objects.filter(study_id__in=study_ids).values_list("digest", flat=True))
+    return lambda study_id, mark: bool(digests) and _digest(study_id, mark) in digests
 
 
 def participation_mark(contact: str) -> str:

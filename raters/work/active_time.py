@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from raters.models import Earnings, Rater
 from raters.pay import ledger
 from raters.terms.rules import Breaks, Pay
-from raters.work import breaks
+from raters.work import breaks, weekly_hours
 
 # A page's report of its time may arrive this late without the next one being cut short.
 JITTER = timedelta(seconds=3)
@@ -43,6 +43,7 @@ def _add_active_time(earnings: Earnings, pay: Pay | None, since: datetime, until
     milliseconds = max(0, round(1000 * min((until - start).total_seconds(), most)))
     rater.counted_until = max(start + timedelta(milliseconds=milliseconds), until - JITTER)
     earnings.active_ms += milliseconds
+    weekly_hours.count_seconds(rater, milliseconds / 1000, until)
     if pay:
         ledger.accrue(earnings, pay.for_work(milliseconds=milliseconds))
     return milliseconds / 1000

@@ -42,11 +42,25 @@ def rest_due(rater: Rater, rules: Breaks, now: datetime) -> Rest | None:
 
 def start_batch_if_due(rater: Rater, rules: Breaks, now: datetime) -> None:
     """Starts a new batch after a full one or a long absence. Call it once no rest is due."""
-    size, minutes = batch_rule(rater, rules)
-    away = now - (rater.last_answer_at or now) >= max(LONG_ABSENCE, timedelta(minutes=minutes))
-    if rater.batch_answers >= size or (away and rater.batch_answers):
+    if _batch_is_over(rater, rules, now):
         rater.batch, rater.batch_answers, rater.batch_size, rater.break_minutes = rater.batch + 1, 0, None, 0
         rater.save(update_fields=["batch", "batch_answers", "batch_size", "break_minutes"])
+
+
+def upcoming_batch(rater: Rater, now: datetime) -> int:
+    """Returns the number of the batch that their next task will fall in, whichever study it is from."""
+    return rater.batch + _batch_is_over(rater, Breaks(minutes=0), now)
+
+
+def _batch_is_over(rater: Rater, rules: Breaks, now: datetime) -> bool:
+    size, minutes = batch_rule(rater, rules)
+    away = now - (rater.last_answer_at or now) >= max(LONG_ABSENCE, timedelta(minutes=minutes))
+    return rater.batch_answers >= size or (away and rater.batch_answers > 0)
+
+
+def rest_in_any_study(rater: Rater, now: datetime) -> Rest | None:
+    """Returns the rest that the studies of their present batch and day call for."""
+    return rest_due(rater, Breaks(minutes=0, daily_hours=0), now)
 
 
 def end_batch(rater: Rater) -> None:

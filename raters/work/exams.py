@@ -61,11 +61,25 @@ def qualifications(now: datetime) -> QuerySet[ExamAttempt]:
     return ExamAttempt.objects.filter(~Exists(sanctions), passed=True, revocation=None, expires_at__gt=now)
 
 
+def carries_over(attempt: ExamAttempt, rubric_hashes: Collection[str], exam: Exam, now: datetime) -> bool:
+    """Says whether a qualification is on one of these rubrics, meets this study's pass mark and is recent enough."""
+    is_recent = attempt.finished_at > now - timedelta(days=exam.valid_days)
+    return attempt.rubric_hash in rubric_hashes and is_recent and attempt.hits >= exam.needed_of(attempt.items)
+
+
 def carried_over(rater: Rater, rubric_hashes: Collection[str], exam: Exam, now: datetime) -> ExamAttempt | None:
-    """Returns a qualification on one of these rubrics, if it meets this study's pass mark and is recent enough."""
-    recent = qualifications(now).filter(rater=rater, finished_at__gt=now - timedelta(days=exam.valid_days))
-    newest_first = recent.filter(rubric_hash__in=rubric_hashes).order_by("-finished_at")
-    return next((attempt for attempt in newest_first if attempt.hits >= exam.needed_of(attempt.items)), None)
+    newest_first = qualifications(now).filter(rater=rater).order_by("-finished_at")
+    return next((attempt for attempt in newest_first if carries_over(attempt, rubric_hashes, exam, now)), None)
+
+
+def attempts_with_standing(rater: Rater, now: datetime) -> list[tuple[ExamAttempt, str]]:
+    """Returns all of the rater's attempts, the newest first, each with what `standing_of` would say."""
+    attempts = ExamAttempt.objects.filter(rater=rater).order_by("-finished_at", "-number")
+    holds = Exists(qualifications(now).filter(pk=OuterRef("pk")))
+    return [
+        (attempt, "held back" if attempt.status(now) == "valid" and not attempt.holds else attempt.status(now))
+        for attempt in attempts.annotate(holds=holds)
+    ]
 
 
 def forgive(rater: Rater, study_id: uuid.UUID, exam: Exam, item: int) -> list[ExamAttempt]:

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 
 from raters.models import LedgerEntry, Sanction
 from raters.operations.serializers import DecisionSerializer, LedgerEntrySerializer
-from studies.enrollment import paying, pool_list, prolific_view, sign_up
+from studies.enrollment import paying, prolific_view, sign_up
 from studies.enrollment.inviting import invitations_to
 from studies.enrollment.roster import RaterStanding, standings
 from studies.models import Study
@@ -17,16 +17,8 @@ from studies.operations.recruiting import Link
 from tenancy.models import ApiToken, Member, Role
 from tenancy.operations.actions import Actions
 from tenancy.operations.answers import Page
-from tenancy.operations.inputs import SearchQuery
 
 organization_actions, actions = Actions(), study_actions()
-
-
-@organization_actions.get("raters/", "pool", SearchQuery, operation_id="pool_list")
-def list_pool(member: Member, q: str) -> Page[pool_list.Profile]:
-    """The organization's raters. A viewer gets no contact details."""
-    raters = pool_list.search(q, reveal=member.can_manage)
-    return Page(raters, "created_at", partial(pool_list.profiles, reveal=member.can_manage))
 
 
 @organization_actions.get("ledger/", "ledger", StudyQuery)

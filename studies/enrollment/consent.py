@@ -58,6 +58,11 @@ IF_TOO_FAST = declare("consent.if_too_fast", "If you often answer in under {time
 MONITORING = declare(
     "consent.monitoring", "The organizers see your pace, and how your answers compare with other raters’."
 )
+SIGNS = declare(
+    "consent.signs",
+    "They are told if your answers or their timing closely match another rater’s, and if your reasons are repeated, "
+    "or pasted from elsewhere. Your keystrokes are not recorded, and your device is not fingerprinted.",
+)
 DISAGREEING = declare("consent.disagreeing", "Disagreeing is never a reason to stop you.")
 BREAKS = declare("consent.breaks", "After every {tasks} comes a {minutes:g}-minute break.")
 DAILY_LIMIT = declare("consent.daily_limit", "You can work up to {time} a day.")
@@ -65,7 +70,9 @@ PER_TASK_AND_EXAM = declare(
     "consent.per_task_and_exam", "{rate} for each task that you answer, practice and exam included, right or wrong."
 )
 PER_TASK = declare("consent.per_task", "{rate} for each task that you answer, right or wrong.")
-UNPAID_SKIPS = declare("consent.unpaid_skips", "That leaves out tasks that you skip or abstain on.")
+UNPAID_SKIPS = declare("consent.no_pay_for_passing", "A task that you skip, or answer with “Abstain”, does not count.")
+# Consents that were given earlier hold this sentence by its code.
+declare("consent.unpaid_skips", "That leaves out tasks that you skip or abstain on.")
 PER_HOUR = declare("consent.per_hour", "{amount} for each hour of work.")
 HOURLY_FLOOR = declare("consent.hourly_floor", "You get at least {amount} an hour.")
 PAID_TIME = declare(
@@ -164,7 +171,7 @@ def _describe_checks(study: Study) -> Text:
         time = plural("{count} second", "{count} seconds", seconds)
         sentences.append(IF_TOO_FAST.format(time=time, action=action))
     sentences.append(MONITORING)
-    return paragraph([*sentences, DISAGREEING])
+    return paragraph([*sentences, SIGNS, DISAGREEING])
 
 
 def _describe_breaks(study: Study) -> Text:

@@ -1,5 +1,6 @@
 """Making, sending, revoking and replacing raters' links."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -14,7 +15,10 @@ from juryroom.core.messages import listed, plural
 from raters.models import Invitation, Rater
 from raters.pool import invitations, mail
 from raters.pool import people as pool
+from raters.pool.differences import describe_kept, differences, notes_on_kept
 from raters.pool.invitations import Invitee
+from raters.pool.teams import group_name
+from studies.enrollment import staffing
 from studies.models import Study
 from studies.work import participants, places
 from tenancy.records import audit
@@ -46,14 +50,19 @@ def invite(
     """Makes a link for each person. A link to a draft tells the rater to come back when it opens."""
     if study.is_closed:
         raise Conflict(_("The study is closed, so it takes no new raters."))
-    people = [replace(person, group=invitations.group_name(person.group or group)) for person in people]
+    people = [
+        replace(person, group=group_name(person.group or group), population=person.population or population)
+        for person in people
+    ]
     links = invitations.invite_raters(
-        study.organization_id, study.pk, people, population or study.protocol.population.raters, actor=actor
+        study.organization_id, study.pk, people, study.protocol.population.raters, actor=actor
     )
     if not study.protocol.pay and any(link.rater.population == Rater.Population.CROWD for link in links):
         raise Conflict(_("Crowd workers must be paid. Set their pay in the protocol first."))
     mailed = mail.queue(links, paid=bool(study.protocol.pay), actor=actor) if send else 0
-    return Invited(links, mailed, _notes_for_inviter(links))
+    if any(person.teams for person in people):
+        staffing.update_invitations(study.organization_id)
+    return Invited(links, mailed, [*_notes_on_ignored_choices(links, people), *_notes_for_inviter(links)])
 
 
 @transaction.atomic
@@ -83,6 +92,17 @@ def reissue(study: Study, pseudonym: str, *, actor: str) -> Invitation:
     mail.queue([invitation], paid=bool(study.protocol.pay), actor=actor)
     audit.record(study.organization_id, "link.reissue", invitation.rater, actor=actor, study=str(study.pk))
     return invitation
+
+
+def _notes_on_ignored_choices(links: list[Invitation], people: Sequence[Invitee]) -> list[str]:
+    """An invitation overwrites nothing that the pool knows."""
+    kept = defaultdict(list)
+    for link, person in zip(links, people, strict=True):
+        for detail in differences(link.rater, person):
+            kept[describe_kept(link.rater, detail)].append(link.rater)
+        if person.group and person.group != link.group:
+            kept[_("They had a link to this study, and their group stays as it was.")].append(link.rater)
+    return notes_on_kept(kept)
 
 
 def _notes_for_inviter(links: list[Invitation]) -> list[str]:

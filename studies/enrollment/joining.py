@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db import transaction
+from django.utils.translation import get_language
 
 from raters.models import Consent, Invitation
 from raters.pool import people
@@ -41,6 +42,7 @@ def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datet
         owner = {"organization_id": study.organization_id, "rater": rater, "study_id": study.pk}
         terms = consent_terms(study)
         Consent.objects.create(**owner, version=study.terms_version, terms=terms, given_at=now)
+        participant.agreed_to_paste_check, rater.mail_language = True, get_language() or "en"
         participant.demographics |= agreement.demographics
         rater.contact_days, rater.active_at = study.organization.contact_days, now
         rater.languages = rater.languages or sorted(agreement.languages)

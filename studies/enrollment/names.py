@@ -1,9 +1,12 @@
 """Keeping raters' names out of what the team puts on record, and systems' names out of what raters are told."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
+
+from django.utils.translation import gettext as _
 
 from juryroom.core.messages import Text, in_english
 from juryroom.core.typed_text import MAX_LENGTH, required_text
@@ -45,8 +48,27 @@ def scrub_for_rater(study: Study, rater: Rater, text: Text, field: str = "reason
 
 
 def mask_systems(study: Study, text: str) -> str:
+    return mask_names([*study.systems.values_list("name", flat=True), *study.protocol.design.mask_terms], text)
+
+
+def public_title(study: Study) -> str:
+    """Returns what raters call the study. Its own title tends to name the systems."""
+    protocol = study.protocol
+    if protocol.public_title:
+        systems = [share.system for share in study.plan.balance]
+        return mask_names([*systems, *protocol.design.mask_terms], protocol.public_title)
+    code = hashlib.sha256(study.pk.bytes).hexdigest()[:5].upper()
+    if protocol.is_done_elsewhere:
+        return _("Trying a task ({code})").format(code=code)
+    if protocol.unit_size > 2:
+        return _("Ranking responses ({code})").format(code=code)
+    title = _("Comparing responses ({code})") if protocol.unit_size == 2 else _("Rating responses ({code})")
+    return title.format(code=code)
+
+
+def mask_names(systems: Iterable[str], text: str) -> str:
     # A system's name of one or two letters would be found in any sentence, and gives nothing away.
-    names = sorted(study.systems.values_list("name", flat=True), key=len, reverse=True)
+    names = sorted(systems, key=len, reverse=True)
     alternatives = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
     return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{alternatives})(?![A-Za-z0-9])", "[system]", text)
 

@@ -36,6 +36,8 @@ def _rater_data(rater: Rater) -> dict[str, Any]:
     joined = {participant.study_id: participant for participant in Participant.objects.filter(rater=rater)}
     return {
         **{name: getattr(rater, name) for name in ("pseudonym", *CONTACT, "population", "languages", "created_at")},
+        "weekly_hours": rater.weekly_hours,
+        "teams": sorted(rater.memberships.values_list("team__name", flat=True)),
         "credentials": list(Credential.objects.filter(rater=rater).values("name", "verified_at")),
         "studies": [
             _study_data(invitation, joined.get(invitation.study_id))
@@ -60,6 +62,7 @@ def _study_data(invitation: Invitation, participant: Participant | None) -> dict
             for consent in Consent.objects.filter(**owner).order_by("version")
         ],
         "readings": dict(Reading.objects.filter(participant=participant).values_list("criterion", "text")),
+        "questions": list(participant.questions.order_by("created_at").values("text", "created_at", "answer")),
         "exams": list(exams.values("number", "hits", "items", "passed", "finished_at", "expires_at")),
         "decisions": list(map(_sanction_data, sanctions.sanctions_of(invitation.rater).filter(**owner))),
         "answers": list(_answer_data(Judgment.objects.filter(**owner).order_by("pk"))),
@@ -81,12 +84,14 @@ def _answer_data(judgments: QuerySet[Judgment]) -> Iterator[dict[str, Any]]:
     written: dict[int, dict[str, Any]] = defaultdict(dict)
     for row in Rationale.objects.filter(judgment__in=judgments):
         written[row.judgment_id]["report" if row.criterion == REPORT else row.criterion] = [row.text, row.quote]
+    taken_back = set(judgments.exclude(supersession=None).values_list("pk", flat=True))
     for judgment in judgments.iterator():
         names = judgment.systems or gold_names(judgment.order)
         yield {
             "step": judgment.purpose if judgment.purpose in (Purpose.TRAINING, Purpose.EXAM) else "task",
             "labels": {key: _keyed_by_letter(label, names) for key, label in judgment.labels.items()},
             "written": written[judgment.pk],
+            "taken_back": judgment.pk in taken_back,
             **{name: getattr(judgment, name) for name in ("state", "started_at", "submitted_at", "seconds")},
         }
 

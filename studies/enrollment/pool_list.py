@@ -1,38 +1,20 @@
-"""The pool, as the team sees it."""
+"""Finding raters in the pool, and what a list calls them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import CharField, F, Q, QuerySet, Value
 from django.db.models.functions import Coalesce, NullIf
+from django.utils import timezone
 
 from juryroom.core.database.search import containing
-from raters.models import Credential, Rater
+from raters.models import Credential, Rater, TeamMember
+from raters.pool.people import language_codes
+from raters.pool.teams import group_name
 from raters.terms.languages import CODES
+from raters.terms.rules import credential_name
 from studies.enrollment.privacy import CONTACT
-from studies.models import Participant
-
-
-@dataclass(frozen=True)
-class Profile:
-    rater: str
-    name: str
-    email: str
-    paypal: str
-    prolific_id: str
-    email_confirmed: bool
-    population: str
-    languages: list[str]
-    credentials: list[str]
-    is_reviewer: bool
-    studies: int
-    tasks: int
-    active_seconds: int
-    active_at: datetime
-    erasure_asked_at: datetime | None
-    erased_at: datetime | None
+from studies.models import Study
+from studies.work import eligibility
 
 
 def search(text: str, *, reveal: bool) -> QuerySet[Rater]:
@@ -47,8 +29,39 @@ def matching(text: str, *, reveal: bool) -> Q:
     if text.lower() == "reviewer":
         matches |= Q(is_reviewer=True)
     matches |= Q(pk__in=Credential.objects.filter(containing(text, "name")).values("rater"))
+    matches |= Q(pk__in=TeamMember.objects.filter(containing(text, "team__name")).values("rater"))
     matches |= Q(languages__icontains=f'"{CODES.get(text.casefold(), text)}"')
     return matches | containing(text, "pseudonym", *(CONTACT if reveal else ()))
+
+
+def narrowed(
+    raters: QuerySet[Rater],
+    *,
+    team: str = "",
+    language: str = "",
+    population: str = "",
+    credential: str = "",
+    qualified_for: Study | None = None,
+    active_since: datetime | None = None,
+    idle_since: datetime | None = None,
+) -> QuerySet[Rater]:
+    """Keeps the raters who match all that is given. Activity goes by their last answer."""
+    if team:
+        raters = raters.filter(pk__in=TeamMember.objects.filter(team__key=group_name(team)).values("rater"))
+    for code in language_codes([language]):
+        raters = raters.filter(languages__icontains=f'"{code}"')
+    if population:
+        raters = raters.filter(population=population)
+    if credential:
+        raters = raters.filter(pk__in=Credential.objects.filter(name=credential_name(credential)).values("rater"))
+    if active_since:
+        raters = raters.filter(last_answer_at__gte=active_since)
+    if idle_since:
+        raters = raters.filter(Q(last_answer_at=None) | Q(last_answer_at__lt=idle_since))
+    if qualified_for:
+        qualified = eligibility.qualified_for(qualified_for, list(raters), timezone.now())
+        raters = raters.filter(pk__in=[rater.pk for rater in qualified])
+    return raters
 
 
 def shown_name(path: str = "", *, reveal: bool) -> F | Coalesce:
@@ -57,24 +70,3 @@ def shown_name(path: str = "", *, reveal: bool) -> F | Coalesce:
         return F(f"{path}pseudonym")
     named = [NullIf(f"{path}{field}", Value(""), output_field=CharField()) for field in ("name", "email")]
     return Coalesce(*named, f"{path}pseudonym")
-
-
-def profiles(raters: Iterable[Rater], *, reveal: bool) -> list[Profile]:
-    raters, joined, credentials = list(raters), defaultdict(list), defaultdict(list)
-    for participant in Participant.objects.filter(rater__in=raters).only("rater", "worked", "active_ms"):
-        joined[participant.rater_id].append(participant)
-    for rater, name in Credential.objects.filter(rater__in=raters).order_by("name").values_list("rater", "name"):
-        credentials[rater].append(name)
-    return [profile_of(rater, joined[rater.pk], credentials[rater.pk], reveal=reveal) for rater in raters]
-
-
-def profile_of(rater: Rater, joined: Sequence[Participant], credentials: list[str], *, reveal: bool) -> Profile:
-    public = ("email_confirmed", "population", "languages", "is_reviewer", "active_at", "erasure_asked_at", "erased_at")
-    return Profile(
-        rater=rater.pseudonym,
-        credentials=credentials,
-        studies=len(joined),
-        tasks=sum(participant.worked for participant in joined),
-        active_seconds=round(sum(participant.active_ms for participant in joined) / 1000),
-        **{name: getattr(rater, name) if reveal or name in public else "" for name in (*CONTACT, *public)},  # type: ignore[arg-type]
-    )

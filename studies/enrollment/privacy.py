@@ -6,11 +6,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSubmission, Rater
+from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSubmission, Rater, TeamMember
 from raters.pool import mail, people, turned_away
 from raters.prolific.statuses import SETTLED
 from studies.enrollment import joining, paying
-from studies.models import Participant, Rationale, Reading, Study
+from studies.models import Participant, Question, Rationale, Reading, Study
 from tenancy.models import Organization
 from tenancy.records import audit
 
@@ -53,10 +53,12 @@ def erase_if_paid(rater: Rater, now: datetime) -> bool:
     Rationale.objects.filter(judgment__rater=rater).delete()
     Reading.objects.filter(participant__rater=rater).delete()
     Credential.objects.filter(rater=rater).delete()
-    Participant.objects.filter(rater=rater).update(demographics={}, member="")
-    Invitation.objects.filter(rater=rater).update(screening={}, revoked=True)
+    Question.objects.filter(participant__rater=rater).delete()
+    TeamMember.objects.filter(rater=rater).delete()
+    Participant.objects.filter(rater=rater).update(demographics={}, member="", last_fields={}, last_task=None)
+    Invitation.objects.filter(rater=rater).update(screening={}, browser="", revoked=True)
     Invitation.objects.filter(rater=rater, state=Invitation.State.WAITING).update(state=Invitation.State.DECLINED)
-    rater.languages, rater.is_reviewer, rater.erased_at = [], False, now
+    rater.languages, rater.is_reviewer, rater.weekly_hours, rater.erased_at = [], False, None, now
     _confirm_by_mail(rater)
     _erase_contact(rater)
     audit.record(rater.organization_id, "rater.erase", rater, actor=SCHEDULE)

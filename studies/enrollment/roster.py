@@ -20,6 +20,7 @@ from studies.work.cost import hourly
 STAGES = {
     "waiting": pgettext_lazy("rater", "Needs approval"),
     "declined": pgettext_lazy("rater", "Declined"),
+    "unstaffed": pgettext_lazy("rater", "No longer staffed"),
     "invited": pgettext_lazy("rater", "Not started"),
     "training": pgettext_lazy("rater", "In training"),
     "exam": pgettext_lazy("rater", "In the exam"),
@@ -36,6 +37,7 @@ STAGE_OF_INVITATION = Case(
     When(participant=None, state=Invitation.State.ADMITTED, then=Value("invited")),
     When(participant=None, then="state"),
     When(participant__exclusion__isnull=False, then=Value("excluded")),
+    When(state=Invitation.State.UNSTAFFED, then="state"),
     When(participant__stage__in=Participant.UNDER_WAY, participant__has_left=True, then=Value("left")),
     When(participant__stage=Participant.Stage.WORK, participant__pause__isnull=False, then=Value("paused")),
     default="participant__stage",
@@ -86,7 +88,9 @@ def standings(
     rows = []
     for invitation in invitations:
         rater, participant = invitation.rater, by_rater.get(invitation.rater_id) or Participant()
-        stage_before_joining = "invited" if invitation.state == Invitation.State.ADMITTED else invitation.state
+        stage = participant.status if participant.pk else "invited"
+        if invitation.state != Invitation.State.ADMITTED and stage != "excluded":
+            stage = invitation.state
         shortfall = ledger.shortfall(participant, pay) if pay else 0
         rows.append(
             RaterStanding(
@@ -96,7 +100,7 @@ def standings(
                 population=rater.population,
                 group=invitation.group or rater.population,
                 source=invitation.source,
-                stage=participant.status if participant.pk else stage_before_joining,
+                stage=stage,
                 lacks=lacking.get(rater.pk, []),
                 exam=exams.get(rater.pk),
                 tasks=participant.worked,

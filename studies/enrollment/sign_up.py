@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -12,6 +13,7 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import listed, paragraph
 from raters.models import Invitation, Rater, SignUpPage
 from raters.pool import invitations, mail, people, turned_away
+from raters.pool.teams import group_name
 from studies.enrollment.inviting import invitation_or_404, invitations_to
 from studies.models import Study
 from studies.work import budget, eligibility, places
@@ -23,6 +25,7 @@ NO_FIT = gettext_lazy("Thank you for your interest. This study is looking for ot
 FULL = gettext_lazy(
     "Thank you for your interest. All the places for people like you are taken for now. One may come free later."
 )
+HAS_A_LINK = gettext_lazy("You have a link to this study already. Use that, or ask the organizers for a new one.")
 NO_LINK = gettext_lazy("This address has signed up before, and has no working link. Please ask the organizers.")
 
 
@@ -32,6 +35,7 @@ class Application:
     name: str = ""
     email: str = ""
     earlier_link: str = ""
+    browser: str = ""  # The random value of a cookie, which the browser keeps from its first sign-up on.
     languages: Sequence[str] = ()
     screening: Mapping[str, str] = field(default_factory=dict)
 
@@ -110,16 +114,19 @@ def _answer_at_once(study: Study, application: Application, now: datetime) -> In
     form_digest = links.digest(application.form_key)
     if again := invitations_to(study).filter(form_digest=form_digest).first():
         return again
-    rater = _applicant(study, application)
+    if first := _from_this_browser(application).filter(study_id=study.pk).first():
+        return first if first.form_digest else str(HAS_A_LINK)  # Replacing a link clears its form's digest.
+    rater, is_verified = _applicant(study, application)
     # One of their links must not unlock another that a manager may have replaced, so it is not shown.
     if invitations_to(study).filter(rater=rater).exists():
-        return _("You have a link to this study already. Use that, or ask the organizers for a new one.")
-    return reason_closed(study, now) or _admit(study, rater, application, now, form_digest=form_digest)
+        return str(HAS_A_LINK)
+    details = {"form_digest": form_digest, "unverified": not is_verified}
+    return reason_closed(study, now) or _admit(study, rater, application, now, **details)
 
 
 def _answer_by_mail(study: Study, application: Application, now: datetime) -> str | None:
     """Returns a refusal for the page. That never depends on the address, or it would tell who has signed up."""
-    rater, shut = _applicant(study, application), reason_closed(study, now)
+    (rater, _is_verified), shut = _applicant(study, application), reason_closed(study, now)
     refusal = shut or (None if _meets_requirements(study, application) else str(NO_FIT))
     if earlier := invitations_to(study).filter(rater=rater).first():
         if earlier.mail != Invitation.Mail.QUEUED and mail.spend_allowance(rater.email, study.pk):
@@ -128,7 +135,12 @@ def _answer_by_mail(study: Study, application: Application, now: datetime) -> st
         if not shut:
             _admit(study, rater, application, now)  # It remembers that they were turned away.
     elif mail.spend_allowance(rater.email, study.pk):
-        _mail_outcome(rater, study, _admit(study, rater, application, now))
+        outcome = _admit(study, rater, application, now)
+        if isinstance(outcome, Invitation):
+            # They may have mistyped their address. One browser still gets only one link that works.
+            unused = _from_this_browser(application).filter(study_id=study.pk, participant=None)
+            unused.exclude(pk=outcome.pk).update(revoked=True, browser="")
+        _mail_outcome(rater, study, outcome)
     return refusal
 
 
@@ -149,9 +161,7 @@ def _meets_requirements(study: Study, application: Application) -> bool:
     return screened and set(application.languages) >= set(recruit.languages)
 
 
-def _admit(
-    study: Study, rater: Rater, application: Application, now: datetime, form_digest: str = ""
-) -> Invitation | str:
+def _admit(study: Study, rater: Rater, application: Application, now: datetime, **details: object) -> Invitation | str:
     """Returns their new invitation, or why they cannot join."""
     recruit = study.protocol.recruit
     identity = rater.email or rater.pseudonym
@@ -182,10 +192,10 @@ def _admit(
         study.pk,
         source=Invitation.Source.SIGN_UP,
         state=Invitation.State.WAITING if recruit.approval else Invitation.State.ADMITTED,
-        group=invitations.group_name(application.screening.get(recruit.group_by or "", "")),
+        group=group_name(application.screening.get(recruit.group_by or "", "")),
         screening=dict(application.screening),
     )
-    invitation.form_digest = form_digest
+    vars(invitation).update(details, browser=application.browser and links.digest(application.browser))
     invitation.save()
     if recruit.approval:
         has_place = places.has_room(study, invitation, now)
@@ -198,23 +208,45 @@ def _admit(
     return invitation
 
 
-def _applicant(study: Study, application: Application) -> Rater:
-    """Finds the rater, or builds a new one. Reaching an existing record takes their link, or mail sent to them."""
+def browser_has_signed_up(application: Application) -> bool:
+    """The same form, sent twice, is one sign-up."""
+    return _from_this_browser(application).exclude(form_digest=links.digest(application.form_key)).exists()
+
+
+def _from_this_browser(application: Application) -> QuerySet[Invitation]:
+    if not application.browser:
+        return Invitation.objects.none()
+    return Invitation.objects.exclude(browser="").filter(browser=links.digest(application.browser)).order_by("pk")
+
+
+def _applicant(study: Study, application: Application) -> tuple[Rater, bool]:
+    """Finds the rater or builds a new one, and says whether something confirms who they are.
+
+    Reaching an existing record takes their link, the browser that was given it, or mail sent to them.
+    """
     if application.earlier_link:
         secret = application.earlier_link.partition("/r/")[2].partition("/")[0]
         earlier = invitations.find_invitation(secret)
         if earlier is None or earlier.organization_id != study.organization_id:
             raise Refusal(Problem(_("That is not a working link to one of our studies."), field="earlier_link"))
-        return people.lock_rater(earlier.rater_id)
+        return people.lock_rater(earlier.rater_id), earlier.opens_other_studies
+    earlier_here = _from_this_browser(application)
+    if mail.can_send():
+        # Only an address whose link was used is surely theirs, and typed rightly.
+        earlier_here = earlier_here.filter(participant__isnull=False, rater__email_confirmed=True)
+    else:
+        earlier_here = earlier_here.filter(revoked=False).exclude(form_digest="")
+    if first := earlier_here.first():
+        return people.lock_rater(first.rater_id), first.opens_other_studies
     if not (email := people.clean_address(application.email)):
         raise Refusal(Problem(_("Give your e-mail address."), field="email"))
     known = Rater.objects.filter(email=email)
     if mail.can_send():
         here = known.filter(pk__in=invitations_to(study).values("rater"))
         if rater := here.first() or known.filter(email_confirmed=True).first():
-            return people.lock_rater(rater.pk)
+            return people.lock_rater(rater.pk), True
     elif known.exists():
         message = _("This address is registered already. Give one of your earlier links below, or ask the organizers.")
         raise Refusal(Problem(message, field="email"))
     details = {"name": people.clean_name(application.name), "email": email, "email_confirmed": mail.can_send()}
-    return people.new_rater(study.organization_id, study.protocol.population.raters, **details)
+    return people.new_rater(study.organization_id, study.protocol.population.raters, **details), mail.can_send()

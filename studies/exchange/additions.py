@@ -4,14 +4,13 @@ import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from juryroom.core.counts import counted
-from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge, naming_file
+from juryroom.core.errors import Problem, Refusal, TooLarge, naming_file
 from juryroom.core.messages import Message, Text, listed
 from studies.design.layout import PlannedUnit
 from studies.enrollment.names import scrub_for_record
@@ -19,7 +18,7 @@ from studies.exchange.uploads import gold_items, intake, outputs
 from studies.formats.arrivals import Arrival
 from studies.formats.chain import checksum_of
 from studies.formats.columns import parse_mapping
-from studies.formats.typed_times import read_time
+from studies.formats.typed_times import typed_time
 from studies.lifecycle.additions.asking import Cost, ask_for, cautions_on_asking, cost_of, require_room_to_grow
 from studies.lifecycle.additions.gold import put_to_use
 from studies.lifecycle.additions.placing import begin_placements, entrants_without_rivals, plan_placements
@@ -92,7 +91,15 @@ def add(study: Study, kind: str, opened: intake.Opened, terms: Terms, *, dry_run
 
 def _add_outputs(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, actor: str) -> Added:
     number, systems = next_number(study), set(study.systems.values_list("name", flat=True))
-    arrival, stored = Arrival(number, timezone.now(), priority=terms.priority, due_at=_due_time(terms.due)), []
+    arrival, stored = (
+        Arrival(
+            number,
+            timezone.now(),
+            priority=terms.priority,
+            due_at=typed_time(terms.due, "due", due_from=timezone.now()),
+        ),
+        [],
+    )
     for upload, table in opened:
         with naming_file(upload.name if len(opened) > 1 else ""):
             stored.append(outputs.store(study, outputs.read(study, table, parse_mapping(upload.map)), arrival))
@@ -175,11 +182,3 @@ def _add_gold(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, 
         dry_run=dry_run,
         notes=counts["notes"],
     )
-
-
-def _due_time(text: str) -> datetime | None:
-    try:
-        return read_time(text, "due", due_from=timezone.now()) if text.strip() else None
-    except BadRow:
-        message = Message("“{text}” is not a clear date or time, such as 2027-03-14 17:00 or “in 2 days”.", text=text)
-        raise Refusal(Problem(message, field="due")) from None

@@ -100,9 +100,21 @@ def _study_facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "pilots": [{"round": pilot.pilot_round, "rubric_revision": pilot.rubric_hash} for pilot in pilots],
         "unsealed": study.unsealed_at and {"at": iso_time(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
         "uses": list(label_uses.uses_touching(study)),
+        **_facts_of_the_workforce(study),
         **(_facts_of_changes(study) if study.first_plan else {}),
         **({"entrants": list(entrant_rows(study))} if study.protocol.is_leaderboard and study.opened_at else {}),
     }
+
+
+def _facts_of_the_workforce(study: Study) -> dict[str, Any]:
+    """Leaves out what a study has none of."""
+    unverified = study.participants.filter(invitation__unverified=True).values_list("rater__pseudonym", flat=True)
+    clarifications = [
+        {"text": row.text, "created_at": row.created_at.isoformat(), "judgments": row.judgments}
+        for row in study.clarifications.order_by("pk")
+    ]
+    facts: dict[str, Any] = {"unverified_raters": sorted(unverified), "clarifications": clarifications}
+    return {name: value for name, value in facts.items() if value}
 
 
 def _facts_of_changes(study: Study) -> dict[str, Any]:
@@ -125,7 +137,11 @@ def change_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
 
 def _exclusion_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
     columns = ("judgment", "rule", "declared", "reason", "replaced", "created_at")
-    rows = study.exclusions.order_by("pk").values(*columns, lifted_at=F("sanction__lifted_at"))
+    rows = (
+        study.exclusions.filter(judgment__supersession=None)
+        .order_by("pk")
+        .values(*columns, lifted_at=F("sanction__lifted_at"))
+    )
     for row in rows.iterator():
         yield {**row, "reason": scrub(row["reason"])}
 

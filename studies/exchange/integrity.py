@@ -12,7 +12,7 @@ from raters.pay.overpayments import overpaying_payouts
 from studies.enrollment import paying
 from studies.exchange.dossier import change_rows
 from studies.formats import chain
-from studies.models import Judgment, Reinstatement, Study, Task
+from studies.models import Judgment, Reinstatement, Study, Supersession, Task
 from studies.work import material
 from studies.work.slots import slots_due
 
@@ -77,12 +77,14 @@ def _check_answers(study: Study) -> Iterator[FaultCount]:
 
 def _check_slots(study: Study) -> Iterator[FaultCount]:
     slots, taken = study.slots.all(), Q(filled=True, holder__isnull=False)
-    judgments = Judgment.objects.filter(Q(slot__isnull=False) | Q(reinstatement__slot__isnull=False), study=study)
+    judgments = study.judgments.with_slots().filter(filled_slot__isnull=False)  # type: ignore[misc]
     answered = Exists(Judgment.objects.filter(slot=OuterRef("pk")))
     has_judgment = Q(answered) | Q(Exists(Reinstatement.objects.filter(slot=OuterRef("pk"))))
+    has_judgment |= Q(Exists(Supersession.objects.filter(slot=OuterRef("pk"))))
     yield slots.filter(~has_judgment, taken).count(), "slot", "filled, but with no judgment"
     yield slots.filter(has_judgment, ~taken).count(), "slot", "not filled, but with a judgment"
-    misplaced = judgments.alias(due=Coalesce("slot__unit", "reinstatement__slot__unit")).exclude(unit=F("due"))
+    slots_unit = Coalesce("slot__unit", "reinstatement__slot__unit", "supersedes__slot__unit")
+    misplaced = judgments.alias(due=slots_unit).exclude(unit=F("due"))
     yield misplaced.count(), "judgment", "in the slot of another unit"
     yield abs(slots.filter(is_replacement=False).count() - slots_due(study)), "slot", "more or fewer than planned"
     held = Counter(dict(judgments.counted(with_referred=True).values_list("unit").annotate(Count("pk"))))
@@ -102,7 +104,7 @@ def _check_money(study: Study) -> Iterator[FaultCount]:
         return
     judgments, entries = study.judgments.all(), LedgerEntry.objects.filter(study_id=study.pk)
     paid = Exists(entries.filter(judgment_id=OuterRef("pk"), rater=OuterRef("rater")))
-    yield judgments.filter(~paid).count(), "judgment", "not in the ledger"
+    yield judgments.filter(~paid, supersedes=None).count(), "judgment", "not in the ledger"
     done = Exists(judgments.filter(pk=OuterRef("judgment_id")))
     yield entries.filter(~done, judgment_id__isnull=False).count(), "ledger row", "for no judgment"
     misread = entries.exclude(currency=study.protocol.pay.currency, exponent=study.protocol.pay.exponent)

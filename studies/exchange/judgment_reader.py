@@ -17,11 +17,12 @@ CONDITIONS = ("purpose", "rubric_hash", "population", "group", "state", "hit", "
 
 
 def read_judgments(study: Study) -> Judgments:
+    """No result rests on an answer that was taken back, so those are left out."""
     # JSON comes as text, so that it can be part of a key and is parsed only once for each pattern.
     systems, labels, lengths = (Cast(name, TextField()) for name in ("systems", "labels", "lengths"))
     per_judgment: list[Any] = ["case__key", "rater__pseudonym", "unit", "batch", "seconds", lengths]
     shared: list[Any] = [systems, labels, "gold__digest", *CONDITIONS, *FLAGS.values()]
-    rows = study.judgments.with_standing().order_by("pk").values_list(*per_judgment, *shared)
+    rows = study.judgments.final().with_standing().order_by("pk").values_list(*per_judgment, *shared)
     with snapshot():
         return collect_judgments(
             ((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _parse_pattern

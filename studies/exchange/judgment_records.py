@@ -34,6 +34,7 @@ FLAGS = {
     "excluded": "is_excluded",
     "referred": "is_referred",
     "withdrawn": "is_withdrawn",
+    "superseded": "is_superseded",
 }
 
 

@@ -27,11 +27,11 @@ NO_DATA = ("tenancy_jobchunk", "raters_turnedaway", "raters_signuppage")
 # Credentials, and what raters were promised that the team sees only as counts.
 WITHHELD = {
     "analytics_sharedlink": ("digest",),
-    "raters_invitation": ("nonce", "digest", "form_digest"),
+    "raters_invitation": ("nonce", "digest", "form_digest", "browser"),
     "raters_prolificstudy": ("encrypted_token",),
     "studies_judge": ("encrypted_key",),
     "studies_langfuseproject": ("encrypted_secret",),
-    "studies_participant": ("seed", "demographics"),
+    "studies_participant": ("seed", "demographics", "last_fields"),
     "tenancy_apitoken": ("credential_id",),
     "tenancy_memberinvitation": ("digest",),
     "tenancy_webhook": ("encrypted_url", "encrypted_secret"),

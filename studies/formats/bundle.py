@@ -106,7 +106,8 @@ def _judgments_in(records: Iterable[Row]) -> Judgments:
             patterns[key] = Pattern(**shared)
         return key, record["case"], record["rater"], unit_id, record["batch"], record["seconds"], record["lengths"]
 
-    return collect_judgments(map(entry_of, records), patterns.__getitem__)
+    final = (record for record in records if "superseded" not in record["flags"])
+    return collect_judgments(map(entry_of, final), patterns.__getitem__)
 
 
 def _verify_files(archive: ZipFile) -> dict[str, str]:

@@ -16,7 +16,10 @@ FIELDS = {
     "name": ("full_name", "rater", "display_name"),
     "first_name": ("given_name",),
     "last_name": ("surname", "family_name"),
-    "group": ("team",),
+    "group": (),
+    "team": ("teams", "team_name"),
+    "population": ("kind", "kind_of_rater"),
+    "weekly_hours": ("hours", "hours_per_week", "hours_a_week"),
     "languages": ("language",),
     "paypal": ("paypal_email", "paypal_address"),
 }
@@ -24,8 +27,8 @@ COLUMNS = Columns(
     FIELDS,
     lambda header: [] if {"email", "name"} & header.fields.keys() else ["email", "name"],
     Message(
-        "Give the file a header with `email` or `name`, and optionally `group`, `languages` and `paypal`. A plain list "
-        "of addresses can be pasted instead."
+        "Give the file a header with `email` or `name`, and optionally `team`, `population`, `languages` and "
+        "`paypal`. A plain list of addresses can be pasted instead."
     ),
 )
 

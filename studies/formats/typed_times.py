@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
-from juryroom.core.errors import BadRow
+from juryroom.core.errors import BadRow, Problem, Refusal
+from juryroom.core.messages import Message
 
 MONTHS = [
     *("january", "february", "march", "april", "may", "june"),
@@ -43,6 +44,19 @@ def read_time(text: str, field: str, *, due_from: datetime | None = None, day_fi
         field=field,
         text=text,
     )
+
+
+def typed_time(text: str, field: str, due_from: datetime | None = None) -> datetime | None:
+    """Reads a field of a form or of a call, which may be empty."""
+    try:
+        return read_time(text.strip(), field, due_from=due_from) if text.strip() else None
+    except BadRow:
+        message = Message("“{text}” is not a clear date or time, such as 2027-03-14 17:00.", text=text[:60])
+        if due_from:
+            message = Message(
+                "“{text}” is not a clear date or time, such as 2027-03-14 17:00 or “in 2 days”.", text=text[:60]
+            )
+        raise Refusal(Problem(message, field=field)) from None
 
 
 def _moment(text: str, field: str, due_from: datetime | None, day_first: bool | None) -> datetime:

@@ -51,6 +51,8 @@ def _creation_digest(protocol: Protocol) -> str:
     for key in ("mask_terms", "reasoning", "ongoing"):
         if document["design"][key] == Design.model_fields[key].default:
             del document["design"][key]
+    if not protocol.public_title:
+        del document["public_title"]
     return fingerprint(document)
 
 

@@ -1,4 +1,4 @@
-from studies.models.evidence import Judgment, Rating, Rationale, Reading
+from studies.models.evidence import Judgment, Rating, Rationale, Reading, Supersession
 from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.langfuse import LangfuseProject, LangfuseScore, LangfuseTrace
 from studies.models.material import AddedMask, BlindingDecision, Case, Gold, Output, Study, System
@@ -19,16 +19,19 @@ from studies.models.record import (
 )
 from studies.models.rounds import Look, Round
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
+from studies.models.workforce import Announcement, Clarification, Question, StaffedTeam, Staffing
 
 __all__ = [
     "AddedMask",
     "Adjudication",
     "Amendment",
+    "Announcement",
     "BlindingDecision",
     "Case",
     "CaseComment",
     "CaseTag",
     "Change",
+    "Clarification",
     "DisagreementTag",
     "Displacement",
     "ExcludedCase",
@@ -47,6 +50,7 @@ __all__ = [
     "Participant",
     "Placement",
     "Purpose",
+    "Question",
     "Rating",
     "Rationale",
     "Reading",
@@ -56,7 +60,10 @@ __all__ = [
     "Round",
     "RubricRevision",
     "Slot",
+    "StaffedTeam",
+    "Staffing",
     "Study",
+    "Supersession",
     "System",
     "Task",
     "Unit",

@@ -45,8 +45,12 @@ class JudgmentQuerySet(models.QuerySet["Judgment"]):
         )
         return self.work().not_surplus().filter(~Exists(declared))
 
+    def final(self) -> Self:
+        """Leaves out the answers that their raters took back and replaced."""
+        return self.filter(supersession=None)
+
     def work(self) -> Self:
-        return self.filter(purpose=Purpose.WORK)
+        return self.final().filter(purpose=Purpose.WORK)
 
     def not_excluded(self) -> Self:
         return self.filter(~_is_excluded())
@@ -55,14 +59,19 @@ class JudgmentQuerySet(models.QuerySet["Judgment"]):
         return self.filter(~IS_SURPLUS)
 
     def with_standing(self) -> Self:
-        """Adds `is_excluded`, `is_surplus`, `is_referred` and `is_withdrawn`, the reasons why work may not count."""
+        """Adds the reasons why work may not count, each as a column of true or false."""
         return self.annotate(
-            is_excluded=_is_excluded(), is_surplus=IS_SURPLUS, is_referred=_is_referred(), is_withdrawn=_is_withdrawn()
+            is_excluded=_is_excluded(),
+            is_surplus=IS_SURPLUS,
+            is_referred=_is_referred(),
+            is_withdrawn=_is_withdrawn(),
+            is_superseded=Q(supersession__isnull=False),
         )
 
     def with_slots(self) -> Self:
-        """Adds `filled_slot`: the id of the slot that each filled, when it came or when it was reinstated."""
-        return self.annotate(filled_slot=Coalesce("slot", "reinstatement__slot", output_field=models.BigIntegerField()))
+        """Adds `filled_slot`: the id of the slot that each filled: its own, or one that it took over later."""
+        slots = ("slot", "reinstatement__slot", "supersedes__slot")
+        return self.annotate(filled_slot=Coalesce(*slots, output_field=models.BigIntegerField()))
 
 
 JudgmentManager = OwnedManager.from_queryset(JudgmentQuerySet)
@@ -125,6 +134,17 @@ class Judgment(Owned):
         return f"Judgment {self.pk}"
 
 
+class Supersession(Owned):
+    """Puts a rater's new answer in the place of one that they took back. The database refuses to change it."""
+
+    earlier = models.OneToOneField(Judgment, models.PROTECT, related_name="supersession")
+    later = models.OneToOneField(Judgment, models.PROTECT, related_name="supersedes")
+    slot = models.ForeignKey(Slot, models.PROTECT, null=True, related_name="+", help_text="If it took one over.")
+
+    def __str__(self) -> str:
+        return f"Judgment {self.later_id} supersedes {self.earlier_id}"
+
+
 class Rationale(Owned):
     """Free text may identify its writer, so it lives apart from the judgment, where it can be erased."""
 
@@ -133,6 +153,7 @@ class Rationale(Owned):
     text = models.TextField(blank=True)
     quote = models.TextField(blank=True)
     source = models.CharField(max_length=20, blank=True, help_text="Where the quote stands: prompt, first, context…")
+    pasted = models.BooleanField(default=False, help_text="Most of its text was pasted from elsewhere.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["judgment", "criterion"], name="one_rationale_per_criterion")]

@@ -73,6 +73,10 @@ class Study(Owned):
     def plan(self) -> Plan:
         return Plan.stored_as(self.frozen_plan)
 
+    @cached_property
+    def clarifications_sent(self) -> list[Any]:
+        return list(self.clarifications.order_by("pk"))
+
     @property
     def opening_plan(self) -> Plan:
         return Plan.stored_as(self.first_plan) if self.first_plan else self.plan

@@ -62,6 +62,14 @@ class Participant(Earnings):
     samples_owed = models.PositiveIntegerField(default=0, help_text="To senior review.")
     unwatched = models.BooleanField(default=False, help_text="An answer has come that the rules must look at.")
 
+    agreed_to_paste_check = models.BooleanField(default=False, help_text="Their consent said that pasting is noted.")
+    has_unread_answer = models.BooleanField(default=False, help_text="To a question of theirs.")
+
+    last_task = models.UUIDField(null=True, help_text="The task whose answer they can still take back.")
+    last_fields = models.JSONField(default=dict, help_text="What its form sent, to fill the form in again.")
+    last_answer_at = models.DateTimeField(null=True)
+    taken_back = models.UUIDField(null=True, help_text="The task that shows its item again, once they have.")
+
     # Running totals, kept in the transaction that stores each judgment.
     answered = models.PositiveIntegerField(default=0)
     worked = models.PositiveIntegerField(default=0, help_text="Answers to work, and to the checks among it.")
@@ -89,6 +97,10 @@ class Participant(Earnings):
     @property
     def is_active(self) -> bool:
         return self.status in self.UNDER_WAY
+
+    def make_last_answer_final(self) -> None:
+        """The caller saves."""
+        self.last_task, self.last_fields, self.taken_back = None, {}, None
 
     @property
     def qualified_rubric(self) -> str:
@@ -162,6 +174,7 @@ class Task(Owned):
         OPEN = "open"
         RELEASED = "released"
         ANSWERED = "answered"
+        TAKEN_BACK = "taken_back"  # It shows an answered item again, and leaves the rater's open task as it is.
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="tasks")

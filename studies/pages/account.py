@@ -5,19 +5,19 @@ from typing import Any
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
-from django.urls import reverse
-from django.utils import dateformat, timezone
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from juryroom.core.errors import Refusal
-from raters.models import Consent, ExamAttempt, Invitation, Rater
+from raters.models import Consent, Invitation, Rater
 from raters.pay import payouts
 from raters.pool import mail, people
 from raters.work import exams, sanctions
 from studies.enrollment import own_data, paying, privacy
-from studies.models import Participant
-from studies.pages.rater_link import rater_page
+from studies.enrollment.names import public_title
+from studies.models import Participant, Study
+from studies.pages.rater_link import link_of, rater_page
 from studies.work import participants
 from studies.work.journey import Step
 
@@ -79,15 +79,15 @@ def _save_change(request: HttpRequest, rater: Rater) -> str:
 def _account_context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
     rater, now = invitation.rater, timezone.now()
     consents = list(Consent.objects.filter(rater=rater).order_by("-given_at", "-version"))
-    # Titles tend to name the systems, so a study goes by the day on which the rater joined it.
-    days = {consent.study_id: dateformat.format(consent.given_at, _("j F Y")) for consent in consents}
-    names = {study_id: _("The study that you joined on {day}").format(day=day) for study_id, day in days.items()}
-    names[invitation.study_id] = _("This study")
-    statements = sorted(paying.statements_for(rater), key=lambda entry: entry[0].study_id != invitation.study_id)
-    passed = ExamAttempt.objects.filter(rater=rater, passed=True).order_by("-finished_at")
-    assert request.resolver_match
+    studies = Study.objects.filter(participants__rater=rater).defer("preregistration", "first_plan")
+    seen = studies if invitation.opens_other_studies else studies.filter(pk=invitation.study_id)
+    names = {study.pk: public_title(study) for study in seen}
+    statements = [entry for entry in paying.statements_for(rater) if entry[0].study_id in names]
+    statements.sort(key=lambda entry: entry[0].study_id != invitation.study_id)
+    decisions = [sanction for sanction in sanctions.sanctions_of(rater) if sanction.study_id in names]
+    attempts = [entry for entry in exams.attempts_with_standing(rater, now) if entry[0].study_id in names]
     return {
-        "link": reverse("rate", kwargs=request.resolver_match.kwargs),
+        "link": link_of(request),
         "rater": rater,
         "can_be_mailed": bool(rater.email) and mail.can_send(),
         "saved": SAVED.get(request.GET.get("saved", "")),
@@ -95,7 +95,9 @@ def _account_context(request: HttpRequest, invitation: Invitation) -> dict[str, 
         "statements": [(names[work.study_id], work.active_ms / 1000, statement) for work, statement in statements],
         "asks_for_paypal": statements and invitation.source != Invitation.Source.PROLIFIC,
         "pays_an_earlier_address": payouts.has_payment_to_an_earlier_address(rater),
-        "sanctions": [(names[sanction.study_id], sanction) for sanction in sanctions.sanctions_of(rater)],
-        "qualifications": [(names[attempt.study_id], attempt, exams.standing_of(attempt, now)) for attempt in passed],
+        "sanctions": [(names[sanction.study_id], sanction) for sanction in decisions],
+        "qualifications": [
+            (names[attempt.study_id], attempt, status) for attempt, status in attempts if attempt.passed
+        ],
         "consents": [consent for consent in consents if consent.study_id == invitation.study_id],
     }

@@ -46,6 +46,7 @@ class QuestionFields:
     rationale: str = ""
     quote: str = ""
     unclear: bool = False
+    pasted: bool = False  # The page's script says so of the reason.
     errors: list[str] = field(default_factory=list)
 
     @property
@@ -93,7 +94,7 @@ class AnswerForm:
 
     def answers(self) -> Answers | None:
         """Returns the answers or, if there are none yet, puts errors beside the questions that they are about."""
-        answers = Answers({})
+        answers = Answers({}, fields=self._own_fields())
         for question in self.questions:
             criterion, key = question.criterion, question.criterion.key
             labels = {asked.letter: self._read_label(criterion, asked) for asked in question.asked}
@@ -107,6 +108,11 @@ class AnswerForm:
             if question.unclear:
                 answers.unclear.append(key)
         return None if self.has_errors else answers
+
+    def _own_fields(self) -> dict[str, str]:
+        keys = {question.criterion.key for question in self.questions}
+        names = [name for name in self.posted if name.partition(".")[0] in keys and "\0" not in name]
+        return {name: text for name in names if (text := self._posted_text(name))}
 
     def _posted_text(self, name: str) -> str:
         return as_typed(str(self.posted.get(name, "")))
@@ -123,6 +129,7 @@ class AnswerForm:
             names = [field_name(key, letter, part.name) for part in parts]
             asked.append(Asked(letter, main, list(map(Group, names, parts, map(self._posted_text, names)))))
         question = QuestionFields(criterion, asked, unclear=f"{key}.unclear" in self.posted)
+        question.pasted = bool(self._posted_text(f"{key}.pasted"))
         if criterion.rationale != "none":
             question.rationale, question.quote = (
                 self._posted_text(f"{key}.rationale"),
@@ -162,4 +169,4 @@ class AnswerForm:
         source = source_of(quote, self.shown) if quote else ""
         if source is None:
             question.errors.append(_("The quoted passage is not on this page. Copy it exactly, or leave it out."))
-        return Reason(text, quote, source or "")
+        return Reason(text, quote, source or "", question.pasted and bool(text))

@@ -19,7 +19,7 @@ from juryroom.core.database.search import containing
 from raters.models import Rater
 from raters.terms.money import format_money
 from studies.models import Study
-from studies.pages.audit_words import ACTIONS, AREAS
+from studies.pages.audit_words import ABOUT_THE_POOL, ACTIONS, AREAS
 from tenancy.models import AuditEntry, Role
 from tenancy.pages.access import MemberRequest, member_page
 from tenancy.pages.lists import ListFilters, ListTable, SearchFilter, styled
@@ -102,7 +102,7 @@ class AuditTable(ListTable):
             return format_html('<a href="{}">{}</a>', reverse("rater", args=[slug, subject]), self.raters[subject])
         if entry.action.startswith("payout."):
             return f"payout-{subject[:8]}"
-        if ID.fullmatch(subject) or entry.action == "pool.retention":
+        if ID.fullmatch(subject) or entry.action in ABOUT_THE_POOL:
             return entry.details.get("title", "")  # A deleted draft has one.
         return subject
 

@@ -33,6 +33,8 @@ STUDIES = {
     "study.return_systems": _("Brought retired systems back"),
     "judge.daily": _("Set a judge’s daily cap"),
     "langfuse.schedule": _("Set the schedule for pulling traces from Langfuse"),
+    "study.staff": _("Staffed the study"),
+    "study.clarify": _("Sent a clarification"),
     "study.amend": _("Amended the protocol"),
     "study.unseal": _("Unsealed the study"),
     "study.place": _("Asked for the next step in placing a system"),
@@ -71,11 +73,19 @@ EXPORTS = {
     "report.open": _("Opened a shared report"),
     "langfuse.send": _("Sent scores to Langfuse"),
     "rater.data": _("Downloaded a rater’s data"),
+    "raters.scorecards": _("Downloaded scorecards"),
     "payout.download": _("Downloaded a payout’s file"),
     "organization.export": _("Exported all data"),
 }
 RATERS = {
     "raters.invite": _("Invited raters"),
+    "raters.import": _("Imported raters"),
+    "raters.edit": _("Edited several raters"),
+    "team.rename": _("Renamed a team"),
+    "team.delete": _("Deleted a team"),
+    "question.answer": _("Answered a rater’s question"),
+    "announcement.send": _("Sent an announcement"),
+    "announcement.withdraw": _("Withdrew an announcement"),
     "link.revoke": _("Revoked a rater’s link"),
     "link.reissue": _("Gave a rater a new link"),
     "sign_up.open": _("Opened sign-up"),
@@ -124,6 +134,11 @@ TEAM = {
     "token.revoke": _("Revoked an API token"),
     "webhook.add": _("Added a webhook"),
     "webhook.remove": _("Removed a webhook"),
+}
+# Their subject is an id that would tell a reader nothing.
+ABOUT_THE_POOL = {
+    *("pool.retention", "raters.import", "raters.edit", "raters.scorecards"),
+    *("team.rename", "team.delete", "announcement.send", "announcement.withdraw"),
 }
 AREAS = {
     "studies": (_("Studies"), STUDIES),

@@ -1,6 +1,7 @@
 """A study's raters in the console: the page, and inviting them."""
 
 import uuid
+from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
@@ -11,19 +12,20 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from juryroom.core.messages import listed
 from raters.models import Rater
 from raters.pool import mail
 from raters.pool.invitations import MAX_AT_ONCE, Invitee, invitation_url
-from studies.enrollment import sign_up
+from studies.enrollment import sign_up, staffing
 from studies.enrollment.inviting import invitations_to, invite
 from studies.enrollment.lists import read_invitees
 from studies.enrollment.roster import demographics_of
 from studies.formats.text import ENCODINGS
 from studies.models import Study
+from studies.operations.pool import teams_with_sizes
 from studies.operations.recruiting import InvitationsInput
 from studies.pages.roster import PER_PAGE, RosterFilters, roster_table
 from studies.work import eligibility, places
@@ -31,6 +33,13 @@ from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.number_fields import WholeNumberField
+
+PRIORITIES: dict[int, Any] = {
+    2: pgettext_lazy("priority", "Urgent"),
+    1: pgettext_lazy("priority", "High"),
+    0: pgettext_lazy("priority", "Normal"),
+    -1: pgettext_lazy("priority", "Low"),
+}
 
 
 class InviteForm(forms.Form):
@@ -143,4 +152,18 @@ def _render_raters(request: MemberRequest, study: Study, form: InviteForm) -> Ht
         + [(_("In all"), taken.total(), recruit.places)],
         "demographics": list(zip(recruit.demographics, demographics_of(study).values(), strict=True)),
     }
-    return render(request, "studies/raters.html", context)
+    return render(request, "studies/raters.html", context | _staffing_context(study))
+
+
+def _staffing_context(study: Study) -> dict[str, Any]:
+    terms = staffing.terms_of(study)
+    # The API can set a number that the menu does not have.
+    priorities = {terms.priority: str(terms.priority)} | PRIORITIES
+    due = terms.due and terms.due.isoformat(" ", "seconds").removesuffix("+00:00").removesuffix(" 23:59:59")
+    return {
+        "staffing": terms,
+        "teams": teams_with_sizes().order_by("key"),
+        "priorities": sorted(priorities.items(), reverse=True),
+        "priority": priorities[terms.priority],
+        "due": due or "",
+    }

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
+from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import as_typed
 from raters.models import Invitation
 from studies.enrollment import joining
@@ -19,11 +20,12 @@ from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
 from studies.protocol.schema import Protocol
 from studies.review import standing
-from studies.work import journey, participants, places, timekeeping
+from studies.work import journey, participants, places, timekeeping, undo
 from studies.work.journey import Step
 from studies.work.second_answers import repeats_stored_answer
 from studies.work.showing import Shown, shown_in
 from studies.work.submission import Answers, locked_task, skipping, store
+from studies.workforce import messages
 
 
 @rater_page
@@ -72,7 +74,13 @@ def _handle_action(
         return HttpResponse(status=204 if timekeeping.heartbeat(participant, task_id, seconds or 0, now) else 202)
     if task_id := _posted_id(request, "_task") or _posted_id(request, "_skip"):
         return _handle_answer(request, invitation, participant, task_id, now)
-    if task_id := _posted_id(request, "_reviewed"):
+    if task_id := _posted_id(request, "_ask"):
+        return _handle_question(request, invitation, participant, task_id, now)
+    if task_id := _posted_id(request, "_undo"):
+        return None if undo.take_back(participant, task_id, now) else _back_with(request, "too-late")
+    if task_id := _posted_id(request, "_keep"):
+        undo.keep_answer(participant, task_id)
+    elif task_id := _posted_id(request, "_reviewed"):
         journey.finish_review(participant, task_id, now, seconds)
     elif "_retrain" in posted:
         standing.retrain(participant, now)
@@ -113,7 +121,23 @@ def _handle_second_answer(request: HttpRequest, participant: Participant, task_i
     answers = _posted_answers(request, form, protocol)
     if answers and repeats_stored_answer(task, answers, protocol):
         return None
-    return HttpResponseRedirect(f"{request.path}?already-answered", status=303)
+    return _back_with(request, "too-late" if task.state == Task.State.TAKEN_BACK else "already-answered")
+
+
+def _handle_question(
+    request: HttpRequest, invitation: Invitation, participant: Participant, task_id: uuid.UUID, now: datetime
+) -> HttpResponse:
+    try:
+        messages.ask(participant, task_id, request.POST.get("_question", ""), now)
+    except Refusal as refusal:
+        step, problem = journey.current_step(participant, now), str(refusal.problems[0].message)
+        return step_page(request, invitation, participant.study, step, problem=problem)
+    return _back_with(request, "asked")
+
+
+def _back_with(request: HttpRequest, notice: str) -> HttpResponse:
+    """Leads to the rater's present step, with one of the notices that `rater/base.html` knows."""
+    return HttpResponseRedirect(f"{request.path}?{notice}", status=303)
 
 
 def _posted_answers(request: HttpRequest, form: AnswerForm, protocol: Protocol) -> Answers | None:

@@ -31,7 +31,9 @@ from studies.work.journey import Step
 from tenancy import links
 from tenancy.guards.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, client_ip
 from tenancy.models.scoping import within
+from tenancy.pages.languages import A_YEAR
 
+BROWSER_COOKIE = "juryroom_sign_up"
 YES_NO = [("Yes", gettext_lazy("Yes")), ("No", gettext_lazy("No"))]
 
 
@@ -60,10 +62,11 @@ class SignUpForm(forms.Form):
             self.fields[name] = forms.ChoiceField(label=label, choices=options, widget=forms.RadioSelect)
         self.questions = [self[name] for name in questions]
 
-    def application(self) -> sign_up.Application:
+    def application(self, browser: str) -> sign_up.Application:
         data = self.cleaned_data
         return sign_up.Application(
             **{name: data[name] for name in ("form_key", "name", "email", "earlier_link")},
+            browser=browser,
             languages=[code for code in self.recruit.languages if data[f"language.{code}"] == "Yes"],
             screening={asked.key: data[f"screening.{asked.key}"] for asked in self.recruit.screening},
         )
@@ -80,7 +83,12 @@ def public_page(request: HttpRequest, key: str) -> HttpResponse:
     if page is None:
         return _turn_away(request, _("This sign-up page does not exist, or has closed."), 404)
     with within(page.organization_id):
-        return _handle_sign_up(request, Study.objects.get(pk=page.study_id))
+        # It is set with the form already, so that several tabs that were opened at once share it.
+        browser = request.COOKIES.get(BROWSER_COOKIE) or links.new_secret()
+        response = _handle_sign_up(request, Study.objects.get(pk=page.study_id), browser)
+    secure = request.is_secure()
+    response.set_cookie(BROWSER_COOKIE, browser, A_YEAR, path="/s/", secure=secure, httponly=True, samesite="Lax")
+    return response
 
 
 @never_cache
@@ -105,7 +113,7 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
     return HttpResponseRedirect(urlsplit(url).path, status=303)
 
 
-def _handle_sign_up(request: HttpRequest, study: Study) -> HttpResponse:
+def _handle_sign_up(request: HttpRequest, study: Study, browser: str) -> HttpResponse:
     recruit, now, posted = study.protocol.recruit, timezone.now(), request.method == "POST"
     if not posted and (reason := sign_up.reason_closed(study, now)):
         return _turn_away(request, reason, 200)
@@ -114,14 +122,15 @@ def _handle_sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     form = SignUpForm(recruit, request.POST if posted else None)
     context: dict[str, Any] = {"organization": study.organization.name, "form": form, "approval": recruit.approval}
     if form.is_valid():
+        is_known = sign_up.browser_has_signed_up(form.application(browser))
         try:
-            url = sign_up.sign_up(study, form.application(), now)
+            url = sign_up.sign_up(study, form.application(browser), now)
         except Conflict as conflict:
             return _turn_away(request, str(conflict), 409)
         except Refusal as refusal:
             form.add_error(refusal.problems[0].field, str(refusal.problems[0].message))
         else:
-            return render(request, "rater/signed_up.html", context | {"url": url})
+            return render(request, "rater/signed_up.html", context | {"url": url, "is_known": is_known})
     context["terms"] = [term for term in consent.consent_terms(study) if term[0] in consent.BEFORE_SIGNING_UP]
     context["needs"] = listed(list(dict.fromkeys(eligibility.requirements(recruit).values())))
     return render(request, "rater/sign_up.html", context, status=400 if posted else 200)

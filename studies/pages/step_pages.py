@@ -1,9 +1,10 @@
-"""Each step of a rater's way, as a page. The study's title is never shown, as titles tend to name the systems."""
+"""Each step of a rater's way, as a page. The study goes by its public title."""
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,14 +15,17 @@ from raters.models import Invitation
 from raters.pay import ledger
 from raters.work import breaks, sanctions
 from studies.enrollment import consent, prolific
+from studies.enrollment.names import public_title
 from studies.models import Participant, Purpose, Study, Task
 from studies.pages.answer_form import AnswerForm
 from studies.pages.consent_form import ConsentForm
+from studies.pages.rater_link import link_to
 from studies.review import standing
-from studies.work import eligibility
+from studies.work import eligibility, undo
 from studies.work.feedback import feedback_for
 from studies.work.journey import Step
 from studies.work.showing import shown_in
+from studies.workforce.offers import invitations_seen_by, offers_for
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ def consent_page(request: HttpRequest, study: Study, form: ConsentForm) -> HttpR
         "link": request.path,
         "terms": consent.consent_terms(study),
         "organization": study.organization.name,
+        "title": public_title(study),
+        "clarifications": study.clarifications_sent,
         "instructions": study.protocol.instructions,
         "form": form,
     }
@@ -45,23 +51,38 @@ def consent_page(request: HttpRequest, study: Study, form: ConsentForm) -> HttpR
 
 
 def step_page(
-    request: HttpRequest, invitation: Invitation, study: Study, step: Step, form: AnswerForm | None = None
+    request: HttpRequest,
+    invitation: Invitation,
+    study: Study,
+    step: Step,
+    form: AnswerForm | None = None,
+    problem: str = "",
 ) -> HttpResponse:
+    """`form` is an answer that needs correcting, and `problem` says why something else was refused."""
     participant, protocol, template = step.participant, study.protocol, "notice"
     if step.name == "consent":
         return consent_page(request, study, ConsentForm(study, invitation, participant))
     context: dict[str, Any] = {"step": step, "link": request.path, "instructions": protocol.instructions}
+    context |= {"title": public_title(study), "problem": problem}
+    if participant and not participant.taken_back and undo.can_take_back(participant):
+        context["undo"] = participant.last_task
     if participant and (pay := protocol.pay):
         context["earned"] = pay.format_minor(participant.total)
         if shortfall := ledger.shortfall(participant, pay):
             context["with_floor"] = pay.format_minor(participant.total + shortfall)
     if participant and step.task:
-        template = "task"
+        template, is_taken_back = "task", step.task.state == Task.State.TAKEN_BACK
+        earlier_fields = QueryDict(urlencode(participant.last_fields)) if is_taken_back else None
+        clarifications, answered_at = study.clarifications_sent, participant.last_answer_at
         context |= {
             "task_id": step.task.pk,
-            "form": form or AnswerForm(protocol.criteria, shown_in(step.task, protocol)),
+            "form": form or AnswerForm(protocol.criteria, shown_in(step.task, protocol), earlier_fields),
+            "is_taken_back": is_taken_back,
+            "typed_question": request.POST.get("_question", ""),
+            "clarifications": clarifications,
+            "clarified": bool(clarifications and answered_at and clarifications[-1].created_at > answered_at),
             # What a blank page says of the protocol is rendered once for each revision.
-            "edition": None if form else f"{study.pk}:{study.revision}:{study.changed_at.timestamp()}",
+            "edition": None if form or is_taken_back else f"{study.pk}:{study.revision}:{study.changed_at.timestamp()}",
             "pilot": bool(study.pilot_round),
             "reworded": participant.rubric_hash != study.rubric_hash,
             "meter": _progress_meter(participant, step.task),
@@ -76,8 +97,8 @@ def step_page(
         context["without"] = "checklist" if protocol.needs_case_checklists else ""
     else:
         template = "break" if step.rest else "notice"
-        context |= _context_between_tasks(invitation, study, step)
-    return render(request, f"rater/{template}.html", context, status=400 if form else 200)
+        context |= _context_between_tasks(invitation, study, step) | _other_work(request, invitation, step)
+    return render(request, f"rater/{template}.html", context, status=400 if form or problem else 200)
 
 
 def _context_between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str, Any]:
@@ -94,8 +115,19 @@ def _context_between_tasks(invitation: Invitation, study: Study, step: Step) -> 
     return context
 
 
+def _other_work(request: HttpRequest, invitation: Invitation, step: Step) -> dict[str, Any]:
+    """Names the study to go on with: any other once this one has no task, and at a break one that comes before it."""
+    if not invitation.opens_other_studies:
+        return {}
+    offers = offers_for(invitation.rater, invitations_seen_by(invitation), timezone.now())
+    others = [offer for offer in (offers[:1] if step.rest else offers) if offer.invitation != invitation]
+    return {"next_offer": others[0], "next_link": link_to(request, others[0].invitation)} if others else {}
+
+
 def _progress_meter(participant: Participant, task: Task) -> Meter:
     study, protocol = participant.study, participant.study.protocol
+    if task.state == Task.State.TAKEN_BACK:
+        return Meter(_("Your last task, again"), 0, None)
     if not task.looks_like_work:
         total = participant.queue_size
         done = total - len(participant.queue)

@@ -180,6 +180,7 @@ class Calibration(Section):
 
 class Protocol(Section):
     title: Text = Field(min_length=1, max_length=200)
+    public_title: Line = Field(default="", max_length=100)
     claim: Text = Field(default="", max_length=2000)
     decision: Text = Field(default="", max_length=2000)
     population: Population = Field(default_factory=Population)

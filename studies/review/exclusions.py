@@ -15,7 +15,7 @@ from raters.models import Sanction
 from raters.pool import people
 from raters.work import sanctions
 from studies.enrollment.names import mask_systems, scrub_for_rater, scrub_for_record
-from studies.models import Displacement, ExcludedCase, Exclusion, Judgment, Participant, Purpose, Slot, Study, Task
+from studies.models import Displacement, ExcludedCase, Exclusion, Judgment, Participant, Slot, Study, Task
 from studies.models.evidence import JudgmentQuerySet
 from studies.work import budget, participants, sealing
 from studies.work.locking import change_study
@@ -162,7 +162,7 @@ def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> lis
 
 
 def _work_of(participant: Participant) -> JudgmentQuerySet:
-    return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id, purpose=Purpose.WORK)
+    return Judgment.objects.work().filter(study_id=participant.study_id, rater_id=participant.rater_id)
 
 
 def _impose_sanction(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:

@@ -43,7 +43,7 @@ def _held_back_answers(participant: Participant) -> QuerySet[Judgment]:
         created_at__gte=OuterRef("started_at"),
         created_at__lte=OuterRef("submitted_at"),
     ).exclude(kind=Sanction.Kind.REVOCATION)
-    surplus = study.judgments.filter(rater=participant.rater, surplus=True, reinstatement=None)
+    surplus = study.judgments.final().filter(rater=participant.rater, surplus=True, reinstatement=None)
     if study.closed_at:
         surplus = surplus.filter(submitted_at__lt=study.closed_at)
     # A review that did not count went back to the reviewers' queue.
@@ -53,7 +53,7 @@ def _held_back_answers(participant: Participant) -> QuerySet[Judgment]:
 
 def _is_within_their_share(participant: Participant, answer: Judgment) -> bool:
     most = participant.study.protocol.design.max_per_rater
-    earlier = participant.study.judgments.filter(rater=participant.rater, pk__lt=answer.pk)
+    earlier = participant.study.judgments.final().filter(rater=participant.rater, pk__lt=answer.pk)
     return most is None or earlier.filter(batch__isnull=False).exclude(state="skipped").count() < most
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import template
-from django.contrib.messages.storage.base import Message
 from django.urls import reverse
 from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -55,9 +54,9 @@ def stage_name(stage: str) -> object:
 
 
 @register.filter
-def with_names(message: Message, request: MemberRequest) -> SafeString:
+def with_names(message: Any, request: MemberRequest) -> SafeString:
     """Puts the name before each pseudonym in a message. The API gives the same message without."""
-    html, member = conditional_escape(message.message), getattr(request, "member", None)
+    html, member = conditional_escape(getattr(message, "message", message)), getattr(request, "member", None)
     if not (member and member.can_manage and (pseudonyms := PSEUDONYM.findall(html))):
         return html
     with within(member.organization_id):

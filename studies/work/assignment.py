@@ -149,12 +149,17 @@ def reclaim(task: Task, now: datetime) -> Slot | None:
 
 def settle(slot: Slot, participant: Participant, *, abstained: bool) -> bool:
     """Fills the slot, unless the rater abstained and the unit may still go to someone else."""
-    may_pass_on = Unit.objects.filter(pk=slot.unit_id, passed_on__lt=MAX_PASSED_ON)
-    if abstained and may_pass_on.update(passed_on=F("passed_on") + 1):
+    if abstained and pass_on(slot.unit_id):
         Slot.objects.filter(pk=slot.pk).update(holder=None, free_at=NEVER_LEASED)
         return False
     Slot.objects.filter(pk=slot.pk).update(holder=participant, filled=True)
     return True
+
+
+def pass_on(unit_id: int | None) -> bool:
+    """Counts an abstention that sends the unit to another rater. Returns False if it has had too many."""
+    may_pass_on = Unit.objects.filter(pk=unit_id or 0, passed_on__lt=MAX_PASSED_ON)
+    return bool(may_pass_on.update(passed_on=F("passed_on") + 1))
 
 
 def _held_for(task: Task) -> QuerySet[Slot]:

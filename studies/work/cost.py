@@ -72,12 +72,17 @@ def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
 
 def cost_of_further(study: Study, pay: Pay, judgments: int) -> int:
     """Prices further judgments, in minor units, for raters who are through their practice and exam."""
-    protocol = study.protocol
-    checks = (protocol.checks.hidden_gold if study.plan.hidden_gold else 0) + protocol.repeat_rate
-    tasks = round(judgments * (1 / (1 - min(checks, 0.9)) + protocol.review_rate))
+    protocol, tasks = study.protocol, round(judgments * tasks_for_a_judgment(study))
     seconds = _recent_pace(study) + protocol.breaks.minutes * 60 / protocol.breaks.batch_size
     milliseconds = round(1000 * tasks * seconds)
     return max(math.ceil(pay.for_work(tasks, milliseconds)), pay.floor_for(milliseconds))
+
+
+def tasks_for_a_judgment(study: Study) -> float:
+    """Returns how many tasks each judgment takes, with its share of the checks and reviews."""
+    protocol = study.protocol
+    checks = (protocol.checks.hidden_gold if study.plan.hidden_gold else 0) + protocol.repeat_rate
+    return 1 / (1 - min(checks, 0.9)) + protocol.review_rate
 
 
 def _recent_pace(study: Study) -> float:
@@ -87,7 +92,7 @@ def _recent_pace(study: Study) -> float:
         return totals["time"] / totals["tasks"] / 1000
     systems = list(study.systems.values_list("pk", flat=True))
     lengths = list(Output.objects.filter(system__in=systems).values_list("length", flat=True)[:OUTPUTS_FOR_A_PACE])
-    return _guessed_pace(study.protocol, fmean(lengths or [0]))
+    return guessed_pace(study.protocol, fmean(lengths or [0]))
 
 
 def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | None:
@@ -128,10 +133,10 @@ def pace_of(study: Study) -> tuple[int, Text]:
     if protocol.is_done_elsewhere:
         return SECONDS_FOR_AN_OUTCOME, Message("a guess")
     length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
-    return _guessed_pace(protocol, length), Message("the outputs’ length")
+    return guessed_pace(protocol, length), Message("the outputs’ length")
 
 
-def _guessed_pace(protocol: Protocol, length: float) -> int:
+def guessed_pace(protocol: Protocol, length: float) -> int:
     if protocol.is_done_elsewhere:
         return SECONDS_FOR_AN_OUTCOME
     answering = sum(

@@ -17,7 +17,7 @@ from studies.models import Gold, Judgment, Participant, Purpose, Task
 from studies.protocol.forms.base import Label
 from studies.protocol.forms.labels import gold_names, matches
 from studies.protocol.schema import Protocol
-from studies.work.rubrics import same_but_for_corrections
+from studies.work.rubrics import corrections_in_any_study, same_but_for_corrections
 
 Stage = Participant.Stage
 
@@ -38,11 +38,11 @@ def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: S
 def begin(participant: Participant, now: datetime) -> None:
     """Starts their training or, if a qualification carries over, admits them to the work."""
     study = participant.study
-    if study.plan.exam_gold and (
-        earlier := exams.carried_over(
-            participant.rater, same_but_for_corrections(study.rubric_hash), study.protocol.exam, now
-        )
-    ):
+    earlier = None
+    if study.plan.exam_gold:
+        rubrics = same_but_for_corrections(study.rubric_hash, corrections_in_any_study())
+        earlier = exams.carried_over(participant.rater, rubrics, study.protocol.exam, now)
+    if earlier:
         admit(participant, earlier, now)
     else:
         start_training(participant, now)
@@ -92,9 +92,14 @@ def move_on(participant: Participant, task: Task, hit: bool | None, now: datetim
     participant.queue = participant.queue[1:]
     if task.purpose == Purpose.TRAINING:
         participant.feedback_on = task.pk
+        participant.make_last_answer_final()
     else:
         participant.sitting.append([task.gold_id, hit])
     _advance(participant, now)
+
+
+def change_exam_answer(participant: Participant, judgment: Judgment) -> None:
+    participant.sitting = [[pk, judgment.hit if pk == judgment.gold_id else hit] for pk, hit in participant.sitting]
 
 
 def replace_item(participant: Participant, gold_id: int, now: datetime) -> None:
@@ -143,6 +148,7 @@ def _start_exam(participant: Participant, now: datetime) -> None:
 
 def _mark_exam(participant: Participant, now: datetime) -> None:
     study, rater, exam = participant.study, participant.rater, participant.study.protocol.exam
+    participant.make_last_answer_final()
     retired = set(study.retirements.values_list("gold", flat=True))
     missed, size = [pk for pk, hit in participant.sitting if not hit and pk not in retired], _exam_size(participant)
     # Skips leave it open if the answers to those items could have gone either way.
@@ -174,6 +180,7 @@ def _least_seen_first(participant: Participant) -> list[Gold]:
 
 
 def _queue_up(participant: Participant, stage: Stage, items: list[Gold]) -> None:
+    participant.make_last_answer_final()
     participant.queue = _with_orders(participant.study.protocol, chance.source().sample(items, len(items)))
     participant.stage, participant.queue_size, participant.sitting = stage, len(items), []
 

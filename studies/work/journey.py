@@ -9,7 +9,7 @@ from django.db import transaction
 from raters.models import Invitation
 from raters.work import active_time, breaks
 from studies.models import Participant, Study, Task
-from studies.work import assignment, budget, eligibility, gold_tasks, participants, places, serving, timekeeping
+from studies.work import assignment, budget, eligibility, gold_tasks, participants, places, serving, timekeeping, undo
 
 Stage = Participant.Stage
 
@@ -28,6 +28,8 @@ def step_before_joining(invitation: Invitation, study: Study, now: datetime) -> 
         return Step("stopped", "closed" if study.is_closed else "declined")
     if invitation.rater.erasure_asked_at:
         return Step("stopped", "erasing")
+    if invitation.state == Invitation.State.UNSTAFFED:
+        return Step("stopped", "unstaffed")
     if invitation.state == Invitation.State.WAITING:
         return Step("wait", "approval")
     if eligibility.unmet(study, [invitation.rater], now):
@@ -53,7 +55,8 @@ def finish_review(participant: Participant, task_id: uuid.UUID, now: datetime, r
 def current_step(participant: Participant, now: datetime) -> Step:
     """Leases a task if the rater may have one and holds none."""
     participant = participants.lock(participant)
-    step = _ending(participant) or _decide(participant, now)
+    taken_back = undo.task_taken_back(participant)
+    step = showing(taken_back) if taken_back else _ending(participant) or _decide(participant, now)
     if step.task and step.task.rubric_hash != participant.study.rubric_hash:
         step.task.rubric_hash = participant.study.rubric_hash
         step.task.save(update_fields=["rubric_hash"])
@@ -80,6 +83,8 @@ def _ending(participant: Participant) -> Step | None:
         return Step("stopped", participant.status)
     if study.is_closed:
         return Step("done", "closed")
+    if participant.invitation.state == Invitation.State.UNSTAFFED:
+        return Step("stopped", "unstaffed")
     if participant.status == "paused":
         return Step("stopped", "suspended")
     if not participant.is_active:

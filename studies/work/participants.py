@@ -14,6 +14,7 @@ from django_scopes import scopes_disabled
 from juryroom.core.database.prepared import PreparedQuery
 from raters.models import Invitation
 from raters.pool import people
+from raters.pool.invitations import THROUGH
 from studies.models import Participant, Study, Task
 from studies.work import assignment
 from tenancy import links
@@ -56,7 +57,7 @@ def find_participant(invitation: Invitation) -> Participant | None:
 
 def behind_link(secret: str) -> Participant | None:
     """Works as `find_participant` does, and loads the invitation too. It needs no organization in scope."""
-    if participant := _by_link.first(links.digest(secret)):
+    if THROUGH not in secret and (participant := _by_link.first(links.digest(secret))):
         with within(participant.organization_id):
             return _with_study(participant)
     return None
@@ -104,5 +105,5 @@ def _with_study(participant: Any) -> Participant:
 def _study_at(study_id: uuid.UUID, revision: int, changed_at: datetime) -> Study:
     """Every change to a study gives it a new revision, so its protocol is read and checked only then."""
     study = Study.objects.get(pk=study_id)
-    _ = study.protocol, study.plan
+    _ = study.protocol, study.plan, study.clarifications_sent
     return study

@@ -15,7 +15,7 @@ LOOK_BACK = 200
 
 @PreparedQuery
 def _recent_answers(rater_id: uuid.UUID, study_id: uuid.UUID) -> QuerySet[Any, Any]:
-    answers = Judgment.objects.filter(rater=rater_id, study=study_id, unit__isnull=False).order_by("-pk")
+    answers = Judgment.objects.final().filter(rater=rater_id, study=study_id, unit__isnull=False).order_by("-pk")
     return answers.values_list("pk", "unit", "purpose", "state", "rubric_hash", "unit__withdrawn")[:LOOK_BACK]
 
 

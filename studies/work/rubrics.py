@@ -54,9 +54,13 @@ def as_asked_now(study: Study) -> dict[str, set[str]]:
     return {key: worded_alike(versions, key)[-1] for key in study.protocol.keys}
 
 
-def same_but_for_corrections(rubric_hash: str) -> set[str]:
-    """Returns this hash, and those that corrections in any of the organization's studies tie to it."""
-    alike, corrections = {rubric_hash}, _corrections(Change.objects.all())
+def corrections_in_any_study() -> set[tuple[str, str]]:
+    return _corrections(Change.objects.all())
+
+
+def same_but_for_corrections(rubric_hash: str, corrections: set[tuple[str, str]]) -> set[str]:
+    """Returns this hash, and those that the corrections tie to it."""
+    alike = {rubric_hash}
     while further := {one for pair in corrections if alike.intersection(pair) for one in pair} - alike:
         alike |= further
     return alike

@@ -16,11 +16,11 @@ from studies.models import ExcludedCase, Exclusion, Judgment, Participant, Purpo
 from studies.protocol.forms.base import ABSTAIN, Label
 from studies.protocol.forms.labels import gold_names, is_abstention, is_asked_of_each, recorded
 from studies.protocol.schema import Protocol
-from studies.work import assignment, gold_tasks, participants, senior_review, timekeeping
+from studies.work import assignment, gold_tasks, participants, senior_review, timekeeping, undo
 from studies.work.showing import outputs_of
 
 # Raise it with any change to the task page that could sway an answer.
-INTERFACE_REVISION = 5
+INTERFACE_REVISION = 6
 # Stands in for the criterion of what a rater wrote in reporting an item.
 REPORT = "_report"
 
@@ -30,6 +30,7 @@ class Reason:
     text: str = ""
     quote: str = ""
     source: str = ""
+    pasted: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Answers:
     reasons: dict[str, Reason] = field(default_factory=dict)  # All free text, under `Rationale.criterion`.
     unclear: list[str] = field(default_factory=list)
     skipped: bool = False  # For upsetting content. It is never scored.
+    fields: dict[str, str] = field(default_factory=dict)  # As the form sent them.
 
     @property
     def abstained(self) -> bool:
@@ -71,10 +73,12 @@ def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Ans
 def store(task: Task, answers: Answers, now: datetime, reported: float | None = None) -> Judgment | None:
     """Writes the judgment and its ledger entry together. The task is one from `locked_task`.
 
-    Returns None, and stores nothing, if the rater was erased or has answered the unit on another page.
+    Returns None, and stores nothing, if the rater was erased, or an earlier answer of theirs stands.
     `reported` are the active seconds that the page has not yet sent.
     """
     participant, protocol = task.participant, task.participant.study.protocol
+    if task.state == Task.State.TAKEN_BACK:
+        return _store_instead(task, answers, now, reported)
     if participant.rater.erased_at or _was_answered_on_another_page(participant, task):
         return None
     counts = participant.study.is_running and participant.is_active and not _is_in_excluded_batch(task)
@@ -92,8 +96,39 @@ def store(task: Task, answers: Answers, now: datetime, reported: float | None = 
     breaks.count_answer(participant.rater, participant.study_id, protocol.breaks, now, in_batch=task.looks_like_work)
     if protocol.pay:
         ledger.pay_for_judgment(participant, protocol.pay, judgment.pk, skipped=answers.abstained, now=now)
-    if participant.is_active and gold_tasks.is_next_in_queue(participant, task):
+    is_in_queue = participant.is_active and gold_tasks.is_next_in_queue(participant, task)
+    participant.make_last_answer_final()
+    participant.last_answer_at = now
+    if not answers.skipped and (is_in_queue or (task.looks_like_work and participant.is_active)):
+        participant.last_task, participant.last_fields = task.pk, answers.fields
+    if is_in_queue:
         gold_tasks.move_on(participant, task, judgment.hit, now)
+        participant.save()
+    timekeeping.save_totals(participant)
+    return judgment
+
+
+def _store_instead(task: Task, answers: Answers, now: datetime, reported: float | None) -> Judgment | None:
+    """Stores an answer in the place of one that was taken back. The two are one task, for the batch and for pay."""
+    participant, pay = task.participant, task.participant.study.protocol.pay
+    if participant.taken_back != task.pk or not undo.can_take_back(participant) or answers.skipped:
+        return None
+    earlier = undo.last_answer(participant)
+    slot, surplus = undo.move_slot(task, earlier, now, abstained=answers.abstained)
+    timekeeping.count_task(participant, task, now, reported)
+    task.state = Task.State.ANSWERED
+    prepared.update(task, ("state", "seconds"))
+    kept = {name: getattr(earlier, name) for name in ("batch", "position", "started_at", "late")}
+    review = "" if answers.abstained else earlier.review
+    judgment = _record(task, answers, now, surplus=surplus, review=review, **kept)
+    undo.supersede(earlier, judgment, slot)
+    if pay and not (answers.abstained or undo.was_paid_as_a_task(earlier)):
+        ledger.pay_for_judgment(participant, pay, judgment.pk, skipped=False, now=now)
+    participant.answered += 1
+    participant.rubric_hash, participant.unwatched = task.rubric_hash, task.looks_like_work
+    participant.last_task, participant.last_fields, participant.taken_back = task.pk, answers.fields, None
+    if task.purpose == Purpose.EXAM:
+        gold_tasks.change_exam_answer(participant, judgment)
         participant.save()
     timekeeping.save_totals(participant)
     return judgment
@@ -181,7 +216,13 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
     outputs = outputs_of(task.unit, task.order) if task.unit else []
     systems = [output.system.name for output in outputs]
     labels = {key: recorded(label, systems or gold_names(task.order)) for key, label in answers.labels.items()}
-    hasty = (now - task.served_at).total_seconds() < study.protocol.rules.too_fast.seconds
+    conditions: dict[str, Any] = {
+        "batch": rater.batch if task.looks_like_work else None,
+        "position": rater.batch_answers + 1 if task.looks_like_work else None,
+        "started_at": task.served_at,
+        "late": now > task.leased_until,
+    } | standing
+    hasty = (now - conditions["started_at"]).total_seconds() < study.protocol.rules.too_fast.seconds
     judgment = Judgment(
         organization_id=study.organization_id,
         study_id=study.pk,
@@ -202,24 +243,21 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         group=participant.invitation.group or rater.population,
         block=participant.block or 1,
         qualification_id=participant.qualification_id,
-        batch=rater.batch if task.looks_like_work else None,
-        position=rater.batch_answers + 1 if task.looks_like_work else None,
         labels=labels,
         unclear=answers.unclear,
         state="skipped" if answers.skipped else "abstained" if answers.abstained else "answered",
         hit=gold_tasks.is_hit(study.protocol, task.gold, labels, task.order)
         if task.gold and not answers.skipped
         else None,
-        late=now > task.leased_until,
         too_fast=hasty and task.looks_like_work and not answers.abstained,
         reported=REPORT in answers.reasons,
-        started_at=task.served_at,
         submitted_at=now,
         seconds=task.seconds or 0,
-        **standing,
+        **conditions,
     )
     prepared.insert(judgment)
     for key, reason in answers.reasons.items():
         rationale = Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason))
+        rationale.pasted &= participant.agreed_to_paste_check
         prepared.insert(rationale)
     return judgment

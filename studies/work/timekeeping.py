@@ -16,10 +16,12 @@ HEARTBEAT = 15
 RATER_TOTALS = (
     *("counted_until", "day_started_at", "day_seconds", "day_hours", "last_answer_at", "active_at"),
     *("batch_answers", "batch_size", "break_minutes", "break_study"),
+    *("week_began", "week_seconds", "week_before_seconds"),
 )
 PARTICIPANT_TOTALS = (
     *("active_ms", "accrued", "earned", "posted", "pending", "reserved_until", "rubric_hash"),
     *("answered", "worked", "repeated", "skipped", "samples_owed", "unwatched"),
+    *("last_task", "last_fields", "last_answer_at", "taken_back"),
 )
 
 

@@ -78,6 +78,13 @@ class Rater:
     def account(self):
         return Page.open(self.session, f"{self.url}account/")
 
+    def home(self):
+        return Page.open(self.session, f"{self.url}home/")
+
+    def undo(self):
+        """Takes the last answer back, and returns the page that shows its item again."""
+        return self.look().send("#undo")
+
     def data(self):
         return self.session.get(f"{self.url}data.json").json()
 

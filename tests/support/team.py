@@ -3,9 +3,12 @@
 import time
 from urllib.parse import urljoin
 
+import time_machine
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from analytics.tasks import compute_results, watch_raters
+from studies.work.undo import TIME_TO_NOTICE
 from tenancy.background import jobs
 from tenancy.models import Job
 from tenancy.models.scoping import within
@@ -48,6 +51,11 @@ class Team:
             waiting = list(Job.objects.filter(state__in=jobs.UNFINISHED).order_by("created_at"))
         for job in waiting:
             import_string(job.task)(self.id, job.pk)
+
+    def watch_raters(self):
+        """Does the worker's part, once the time to undo the last answer has passed."""
+        with time_machine.travel(timezone.now() + TIME_TO_NOTICE, tick=False):
+            watch_raters(self.id)
 
     def console(self):
         """Spends the owner's sign-in link, and returns the page that it leads to."""
@@ -116,7 +124,7 @@ class Study:
 
     def alerts(self, kind=None):
         """Does the worker's part first."""
-        watch_raters(self.team.id)
+        self.team.watch_raters()
         self.results()
         return [one for one in self.team.every(f"alerts/?study={self.id}") if kind in (None, one["kind"])]
 

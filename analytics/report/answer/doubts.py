@@ -17,6 +17,7 @@ LOW_AGREEMENT = "low_agreement"
 # By a caveat's code, the most serious first.
 SHORT_LINES = {
     "not_current": Message("Newer answers are not counted yet."),
+    "rests_on_unverified": Message("It rests on unverified raters."),
     "sensitive": Message("Another way of counting changes a verdict."),
     "gate_changed": Message("The release gate answered otherwise before."),
     "withdrawn": Message("The team withdrew cases or systems."),
@@ -84,6 +85,7 @@ SHORT_LINES = {
     "scale_assumed": Message("The kind of scale was assumed."),
     "no_hidden_gold": Message("Raters were not spot-checked."),
     "no_exam": Message("Raters were not tested beforehand."),
+    "unverified_raters": Message("Some raters are unverified."),
     "repeated_votes": Message("Some votes were repeats."),
 }
 UNTESTED = {"no_hidden_gold", "no_exam"}  # Together they make one line.

@@ -21,6 +21,7 @@ from studies.design.sampling import NO_VALUE
 VARIANTS = {
     "with_excluded": Message("with the excluded judgments"),
     "with_withdrawn": Message("with what was withdrawn"),
+    "without_unverified": Message("without the unverified raters"),
     "with_overrun": Message("with the answers that came after the last interim check"),
     "with_adjudication": Message("with the reviewer's final answers"),
     "ties_dropped": Message("with ties left out"),

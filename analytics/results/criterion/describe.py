@@ -43,6 +43,7 @@ class Evidence:
     with_excluded: RatingTable | None = None
     with_overrun: RatingTable | None = None
     with_withdrawn: RatingTable | None = None
+    without_unverified: RatingTable | None = None
 
 
 def read_answers(table: RatingTable, options: Options) -> tuple[Answers, list[Caveat]]:
@@ -133,6 +134,7 @@ def _compare_variants(
     for name, table, variant_options in (
         ("with_excluded", evidence.with_excluded, options),
         ("with_withdrawn", evidence.with_withdrawn, options),
+        ("without_unverified", evidence.without_unverified, options),
         ("with_overrun", evidence.with_overrun, options),
         ("with_adjudication", evidence.adjudicated, replace(options, fixed_panel=True)),
     ):

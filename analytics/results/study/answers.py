@@ -94,11 +94,16 @@ class Source:
         if self.dossier.withdrawals:
             before = asked & judgments.without_flag("withdrawn").counted() & in_time
             with_withdrawn = table(before, {}, with_withdrawn=True)[0]
+        unverified = set(self.dossier.study.get("unverified_raters", ()))
+        verified = (
+            counting & np.array([name not in unverified for name in judgments.raters], dtype=bool)[judgments.rater]
+        )
         tables = Evidence(
             raw,
             adjudicated=table(counting, rulings)[0] if rulings else None,
             with_excluded=table(with_excluded, {})[0] if (with_excluded & ~counting).any() else None,
             with_overrun=table(with_overrun, {})[0] if (with_overrun & ~counting).any() else None,
+            without_unverified=table(verified, {})[0] if verified.any() and (counting & ~verified).any() else None,
             with_withdrawn=with_withdrawn if with_withdrawn and len(with_withdrawn.case) > len(raw.case) else None,
         )
         states = Counter[str]()

@@ -11,7 +11,8 @@ from analytics.results.study.conduct import Tally, standing_exclusions
 from analytics.results.study.schedule import adjudication_to_come, was_in_sight
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
-from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
+from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.raters import LiveRaterResults
 from juryroom.core.counts import counted
 from juryroom.core.messages import Day, Message, Text, listed, paragraph, plural
@@ -43,6 +44,29 @@ def live_caveats(
         _review_caveats(dossier, raters) if dossier.protocol.checkable else (),
     )
     return [Caveat(code=code, message=message) for code, message in notes]
+
+
+def unverified_caveats(study: DeclaredStudy, primary: CriterionResults | None) -> Iterator[Caveat]:
+    """Says how many raters may not be who they seem, and whether the verdict on the main question needs them."""
+    if not (isinstance(study, ConductedStudy) and study.unverified_raters):
+        return
+    message = Message(
+        "Nothing confirmed who {unverified:,} of {raters} are, so one person may stand behind several of them.",
+        unverified=study.unverified_raters,
+        raters=counted(sum(population.raters for population in study.raters), "rater"),
+    )
+    cuts = {cut.variant: cut for cut in primary.sensitivity} if primary else {}
+    if not cuts:
+        yield Caveat(code="unverified_raters", message=message)
+    elif "without_unverified" not in cuts:
+        yield Caveat(
+            code="rests_on_unverified", message=paragraph([message, Message("No answer is left without them.")])
+        )
+    elif cuts["without_unverified"].ahead == cuts["as_reported"].ahead:
+        yield Caveat(code="unverified_raters", message=paragraph([message, Message("The verdict holds without them.")]))
+    else:
+        outcome = Message("The verdict does not hold without them.")
+        yield Caveat(code="rests_on_unverified", message=paragraph([message, outcome]))
 
 
 def imported_caveats(dossier: Dossier, known: Cases, on_sources: list[Caveat]) -> list[Caveat]:

@@ -98,6 +98,8 @@ def describe_conduct(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, st
             for row in dossier.amendments
         ],
         changes=describe_changes(dossier),
+        clarifications=dossier.study.get("clarifications", []),
+        unverified_raters=len(tally.raters.keys() & dossier.study.get("unverified_raters", ())),
         exclusions=[
             ExclusionGrounds(rule=rule, declared=declared, reason=reason, judgments=count)
             for (rule, declared, reason), count in grounds.most_common(100)

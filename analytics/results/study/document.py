@@ -108,6 +108,7 @@ def _results_of_source(
             *(schedule.caveats() if is_live else []),
             *(change_caveats(dossier, gate) if is_opened else []),
             *on_thresholds,
+            *caveats.unverified_caveats(study, compared.get(protocol.primary)),
             *merge_caveats([*on_conduct, *caveats.use_caveats(dossier)], described),
             *guardrail_caveats(guardrails, compared),
             *on_sources,

@@ -17,7 +17,7 @@ from analytics.stats.estimate import change_in_rate, wilson
 from juryroom.core.messages import Message
 from studies.formats.judgment_columns import Judgments, Pattern
 from studies.protocol.forms.base import Criterion, Label
-from studies.protocol.forms.labels import answers_in
+from studies.protocol.forms.labels import in_any_order
 from studies.protocol.forms.pairwise import SIDES
 
 ENDS = 20
@@ -42,9 +42,9 @@ class Tasks:
 
 def describe_quality(judgments: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, RaterQuality]:
     """Returns each rater's quality on the primary criterion."""
-    answers = [_canonical_answer(pattern, primary) for pattern in judgments.patterns]
-    answer = _number_texts([str(answer) if answer else "" for answer in answers])[judgments.pattern]
-    revision = _number_texts([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
+    answers = [canonical_answer(pattern, primary) for pattern in judgments.patterns]
+    answer = number_texts([str(answer) if answer else "" for answer in answers])[judgments.pattern]
+    revision = number_texts([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
     unit = renumber(judgments.unit, revision)
     work = judgments.each(lambda pattern: pattern.purpose == "work") & (answer >= 0)
 
@@ -67,7 +67,7 @@ def describe_quality(judgments: Judgments, primary: Criterion, retired: Collecti
         judgments.seconds,
         _task_scores(judgments, retired, unit, answer, work),
         judgments.each(lambda pattern: _side_picked(pattern, primary), np.int64),
-        _number_texts([_answer_as_clicked(pattern, primary) for pattern in judgments.patterns])[judgments.pattern],
+        number_texts([_answer_as_clicked(pattern, primary) for pattern in judgments.patterns])[judgments.pattern],
     )
     tasks = np.flatnonzero(judgments.each(lambda pattern: pattern.state == "answered") & (judgments.batch > 0))
     tasks = tasks[sorted_order(judgments.rater[tasks])]
@@ -88,18 +88,16 @@ def _is_marked(check: str) -> Callable[[Pattern], bool]:
     return lambda pattern: check in (pattern.purpose, pattern.state, pattern.review, *pattern.flags)
 
 
-def _number_texts(texts: list[str]) -> Codes:
+def number_texts(texts: list[str]) -> Codes:
     """Gives equal texts one number, and an empty text −1."""
     numbering: dict[str, int] = defaultdict(count().__next__)
     return np.array([numbering[text] if text else -1 for text in texts], dtype=np.int64)
 
 
-def _canonical_answer(pattern: Pattern, criterion: Criterion) -> dict[str, Label]:
-    """Returns an answer in a form that ignores the order shown, and the order of keys, which PostgreSQL drops."""
+def canonical_answer(pattern: Pattern, criterion: Criterion) -> dict[str, Label]:
     if not pattern.systems or pattern.state != "answered" or criterion.is_written:
         return {}
-    answers = sorted(answers_in(criterion, pattern.labels[criterion.key], pattern.systems).items())
-    return {name: dict(sorted(label.items())) if isinstance(label, dict) else label for name, label in answers}
+    return in_any_order(criterion, pattern.labels[criterion.key], pattern.systems)
 
 
 def _side_picked(pattern: Pattern, primary: Criterion) -> int:

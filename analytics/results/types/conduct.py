@@ -106,6 +106,12 @@ class RetiredGold(Result):
     reason: str
 
 
+class SentClarification(Result):
+    text: str
+    created_at: str
+    judgments: int  # Those that were in by then.
+
+
 class ConductedStudy(DeclaredStudy):
     """A study that has been opened: who rated, and what was left out or changed."""
 
@@ -113,6 +119,8 @@ class ConductedStudy(DeclaredStudy):
     strata: list[JudgedStratum]
     amendments: list[ProtocolAmendment]
     changes: list[StudyChange] = []
+    clarifications: list[SentClarification] = []
+    unverified_raters: int = 0  # Of those whose work counts: they signed up, and nothing confirmed who they are.
     exclusions: list[ExclusionGrounds]
     adjudications: list[AdjudicatedUnits]
     units_to_adjudicate: int = 0  # Those that the protocol wants adjudicated, and that are not yet.

@@ -8,6 +8,7 @@ WHEN_EMPTY = {
     "reason": Message("Write a reason, so that others can see later why this was done."),
     "note": Message("Write a short note that says what this is for."),
     "appeal": Message("Say why you think that the decision is wrong."),
+    "question": Message("Write your question first."),
     "evidence": Message("Say what your decision rests on, such as a passage or a source."),
     "name": Message("Enter a name."),
     "artifact": Message("Name the model or data set that these labels are for."),

@@ -49,6 +49,7 @@ MEMBER_INVITATIONS = Limit(Message("members’ invitations an hour for one organ
 SIGN_UPS = Limit(Message("sign-ups in ten minutes from one address"), 600, 600)
 SIGN_UP_MAIL = Limit(Message("messages a day to one mailbox"), 10, 86_400)
 SIGN_UP_MAIL_FOR_A_STUDY = Limit(Message("messages a day to one address about one study"), 3, 86_400)
+LOST_LINKS = Limit(Message("requests for a lost link in ten minutes from one address"), 60, 600)
 PROLIFIC_ENTRIES = Limit(Message("arrivals in ten minutes from one address"), 600, 600)
 LINK_TRIES = Limit(Message("sign-in and invitation links a minute from one address"), 600, 60)
 

@@ -61,6 +61,13 @@ class SearchQuery(Query):
         return {"q": data.get("q", "")}
 
 
+def names_field(**options: Any) -> serializers.ListField:
+    """Returns a field for a list of names. A form may send blank ones."""
+    return serializers.ListField(
+        child=serializers.CharField(allow_blank=True, max_length=2000), max_length=500, **options
+    )
+
+
 def problems_in(detail: Any, field: str | None = None) -> Iterator[Problem]:
     """Flattens DRF's nested errors."""
     if isinstance(detail, dict):

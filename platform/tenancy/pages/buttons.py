@@ -49,7 +49,7 @@ def button_view(operation: Operation, button: Button) -> View:
 
 
 def _form_input(request: MemberRequest, operation: Operation) -> Mapping[str, Any]:
-    posted = request.POST.copy()
+    posted = (request.GET if operation.method == "GET" else request.POST).copy()
     for name in PLUMBING:
         posted.pop(name, None)
     return operation.shape.from_form(posted) if operation.shape else {}

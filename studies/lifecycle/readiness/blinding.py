@@ -53,6 +53,12 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         readiness.warnings.append(
             Message("The instructions, questions or gold explanations name {named}.", named=listed(named[:5]))
         )
+    if named := [
+        name for name in (*readiness.systems, *protocol.design.mask_terms) if mentions(protocol.public_title, name)
+    ]:
+        readiness.warnings.append(
+            Message("The title for raters names {named}, which they will see masked.", named=listed(named[:5]))
+        )
 
 
 def _count_passages(readiness: Readiness, study: Study, gold: list[Gold]) -> None:

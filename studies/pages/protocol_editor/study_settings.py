@@ -8,6 +8,9 @@ A_QUESTION = Setting(Message("Question"), menu="criteria", if_empty=Message("Cho
 
 TITLE = {"title": Setting(Message("Title"), Message("For your team. Raters never see it."), is_required=True)}
 INSTRUCTIONS = {
+    "public_title": Setting(
+        Message("Title for raters"), Message("It must name no system. If you leave it empty, they see a neutral one.")
+    ),
     "instructions": Setting(
         Message("What makes a response good?"), Message("Raters read this first. Markdown works."), kind="text"
     ),

@@ -36,6 +36,12 @@ def answers_in(criterion: Criterion, label: Label, names: Sequence[str]) -> dict
     return label if len(names) > 1 else {names[0]: label}
 
 
+def in_any_order(criterion: Criterion, label: Label, names: Sequence[str]) -> dict[str, Label]:
+    """Returns an answer in a form that ignores the order shown, and the order of keys, which PostgreSQL drops."""
+    answers = sorted(answers_in(criterion, label, names).items())
+    return {name: dict(sorted(answer.items())) if isinstance(answer, dict) else answer for name, answer in answers}
+
+
 def is_abstention(label: Label) -> bool:
     return all(answer == ABSTAIN for answer in (label if isinstance(label, list) else [label]))
 

@@ -1,7 +1,7 @@
 // Tells the server how long this page has been worked on. Time stops when it is closed, left alone for long,
 // or left for another task's tab.
 
-(() => {
+onEachPage((signal) => {
   const form = document.querySelector("form[data-timed]");
   if (!form) return;
   const BEAT = 15_000;
@@ -43,18 +43,23 @@
       lastInput = counted;
       tabs.postMessage("in use");
     };
-    addEventListener(name, touch, { capture: true, passive: true });
+    addEventListener(name, touch, { capture: true, passive: true, signal });
   }
-  addEventListener("pageshow", () => (counted = lastInput = Date.now()));
-  addEventListener("submit", ({ target }) => {
-    if (!target.matches("[data-timed]")) return;
+  addEventListener("pageshow", () => (counted = lastInput = Date.now()), { signal });
+  function reportWith({ target }) {
+    // Any other form, such as a question or an undo, leaves the page too.
+    if (!target.matches("[data-timed]")) return task && beat();
     const field = target.querySelector("[name=_active]") ?? target.appendChild(document.createElement("input"));
-    // A second click replaces the first request, so it carries that one's time too.
+    // A form that is sent again carries the earlier time too.
     Object.assign(field, { type: "hidden", name: "_active", value: Number(field.value) + take() });
     lastInput = 0;
-  });
+  }
+  // It runs before the form is read for sending.
+  addEventListener("submit", reportWith, { capture: true, signal });
+  signal.addEventListener("abort", () => tabs.close());
   if (!task) return;
-  setInterval(beat, BEAT);
-  addEventListener("pagehide", beat);
-  document.addEventListener("visibilitychange", () => document.hidden && beat());
-})();
+  const beating = setInterval(beat, BEAT);
+  signal.addEventListener("abort", () => clearInterval(beating));
+  addEventListener("pagehide", beat, { signal });
+  document.addEventListener("visibilitychange", () => document.hidden && beat(), { signal });
+});

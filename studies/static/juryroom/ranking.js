@@ -83,4 +83,4 @@ function makeSortable(list) {
   settle();
 }
 
-document.querySelectorAll(".ranking .parts").forEach(makeSortable);
+onEachPage(() => document.querySelectorAll(".ranking .parts").forEach(makeSortable));

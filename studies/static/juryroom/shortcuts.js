@@ -1,6 +1,6 @@
-// Keyboard shortcuts. It loads after rater.js, which has found the form and restored the draft.
+// Keyboard shortcuts. It loads after rater.js, which has restored the draft.
 
-const groups = [...document.querySelectorAll(".group")];
+let groups = [];
 const NUMBER_FIELD = "input[inputmode]";
 const TYPED_FIELD = `${NUMBER_FIELD}, textarea`;
 // Digits that follow each other within this time belong to one number.
@@ -213,6 +213,8 @@ function onShortcut(event) {
     unfold(question?.querySelector(".reason textarea") ?? question?.querySelector("textarea"))?.focus();
   } else if (key === "q") {
     quoteSelection(question);
+  } else if (key === "z" && document.getElementById("undo")) {
+    document.getElementById("undo").requestSubmit();
   } else if (key === "i") {
     document.querySelector(".guide")?.toggleAttribute("open");
     window.scrollTo(0, 0);
@@ -230,22 +232,27 @@ function onKey(event) {
   const writing = target.matches(`select, ${TYPED_FIELD}`);
   // Safari reports the Enter that ends an input method's word with 229 alone.
   const composing = event.isComposing || event.keyCode === 229;
-  if ((writing && composing) || event.altKey || (target.form && target.form !== form)) return;
+  if ((writing && composing) || event.altKey || form.inert || (target.form && target.form !== form)) return;
   if (key === "Tab") restingRadio = lastNumber = typing = null;
   const used = key === "Enter" ? onEnter(event, commanded) : !commanded && !writing && onShortcut(event);
   if (used) event.preventDefault();
 }
 
-if (form) {
-  document.addEventListener("keydown", onKey);
-  form.addEventListener("pointerdown", ({ target }) => {
-    lastNumber = typing = null;
-    restingRadio = target.closest(".choice")?.control ?? restingRadio;
-  });
-  // The browser focuses the first question that lacks an answer.
-  form.addEventListener("invalid", () => (restingRadio = form.querySelector("[type=radio]:invalid")), true);
-  form.addEventListener("input", withdrawRefusal);
-}
-for (const group of groups) group.addEventListener("focusin", () => activate(group));
+onEachPage((signal) => {
+  clearTimeout(pauseTimer);
+  typing = lastNumber = restingRadio = null;
+  groups = [...document.querySelectorAll(".group")];
+  if (form) {
+    document.addEventListener("keydown", onKey, { signal });
+    form.addEventListener("pointerdown", ({ target }) => {
+      lastNumber = typing = null;
+      restingRadio = target.closest(".choice")?.control ?? restingRadio;
+    });
+    // The browser focuses the first question that lacks an answer.
+    form.addEventListener("invalid", () => (restingRadio = form.querySelector("[type=radio]:invalid")), true);
+    form.addEventListener("input", withdrawRefusal);
+  }
+  for (const group of groups) group.addEventListener("focusin", () => activate(group));
+  activate(groups.find(isOpen) ?? groups[0]);
+});
 document.documentElement.classList.add("keys");
-activate(groups.find(isOpen) ?? groups[0]);

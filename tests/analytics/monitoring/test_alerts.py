@@ -9,7 +9,6 @@ from django.apps import apps
 
 from analytics.models import AlertDecision
 from analytics.stats.drift import careless_spell
-from analytics.tasks import watch_raters
 from tests.analytics.monitoring.test_monitoring import checked, watched
 from tests.support import samples
 from tests.support.pages import Rater
@@ -24,7 +23,7 @@ def timed(team, cases=60, **protocol):
 def answer(study, rater, clock, count, seconds):
     for _ in range(count):
         rater.answer(samples.taking(clock, seconds))
-        watch_raters(study.team.id)
+        study.team.watch_raters()
 
 
 def excluded(study):

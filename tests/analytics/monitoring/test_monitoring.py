@@ -10,7 +10,6 @@ import pytest
 
 from analytics.monitoring import alarms, flags
 from analytics.results.types.raters import RaterCounts, RaterResults, Timing
-from analytics.tasks import watch_raters
 from studies.design.checks import is_sampled, repeat_is_due
 from tests.support import samples
 from tests.support.needs import shared
@@ -27,7 +26,7 @@ def watched(study, choose):
     """With the worker's part done after each answer."""
 
     def answer(page):
-        watch_raters(study.team.id)
+        study.team.watch_raters()
         return samples.better_side(page) if page.step != "task" else choose(page)
 
     return answer
@@ -279,7 +278,7 @@ def test_the_answer_on_screen_does_not_escape_an_excluded_batch(team):
     while len(study.judgments("hidden_gold")) < 5 or samples.is_gold(rater.look()):
         rater.answer(samples.worse_side)
     page = rater.look()
-    watch_raters(team.id)
+    team.watch_raters()
     page.send(overall="first", follow=False)
     assert {bool({"excluded", "surplus"} & {*one["flags"]}) for one in study.judgments("work")} == {True}
     assert len(study.ledger()) == len(study.judgments())

@@ -1,4 +1,4 @@
-"""Any sequence of claims, answers, expiries, exclusions, appeals, corrections and payouts keeps the money right."""
+"""Any sequence of claims, answers, undos, expiries, exclusions, appeals and payouts keeps the money right."""
 
 import math
 from collections import Counter
@@ -23,9 +23,9 @@ from raters.pool.invitations import Invitee
 from raters.work import sanctions
 from studies.enrollment import inviting, joining, paying
 from studies.exchange import integrity
-from studies.models import Judgment, Participant, Slot, Study
+from studies.models import Judgment, Participant, Slot, Study, Supersession, Task
 from studies.review import exclusions, standing
-from studies.work import journey, timekeeping
+from studies.work import journey, timekeeping, undo
 from studies.work.submission import Answers, locked_task, skipping, store
 from tests.support import samples
 
@@ -44,7 +44,7 @@ class Pool(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.undo = transaction.savepoint()
+        self.savepoint = transaction.savepoint()
         self.began = self.now = timezone.now()
         self.pages, self.answered, self.files = [], Counter(), {}
         people = [Invitee(email=f"simulated{number}@example.org") for number in range(RATERS)]
@@ -55,7 +55,7 @@ class Pool(RuleBasedStateMachine):
         ]
 
     def teardown(self):
-        transaction.savepoint_rollback(self.undo)
+        transaction.savepoint_rollback(self.savepoint)
 
     @initialize(label=LABELS, excluded=st.booleans(), to_a_break=st.booleans())
     def start(self, label, excluded, to_a_break):
@@ -82,9 +82,26 @@ class Pool(RuleBasedStateMachine):
             who, task = self.pages[-1 - age % len(self.pages)]
             self.now += timedelta(seconds=seconds)
             answers = skipping(self.studies[0].protocol, 2) if label == "skip" else Answers({"overall": label})
-            if unanswered := locked_task(self.everyone[who], task):
-                store(unanswered, answers, self.now)
-            self.answered[task] = 1
+            unanswered = locked_task(self.everyone[who], task)
+            is_taken_back = unanswered and unanswered.state == Task.State.TAKEN_BACK
+            stored = unanswered and store(unanswered, answers, self.now)
+            if stored or not is_taken_back:  # A changed answer is refused once it is too late for it.
+                self.answered[task] = 1
+            self.reached["superseded"] += bool(stored and is_taken_back)
+
+    @rule(who=ACCOUNTS)
+    def take_back(self, who):
+        """The page that it leads to may be sent at once, much later, or never."""
+        last_task = Participant.objects.get(pk=self.everyone[who].pk).last_task
+        if last_task and undo.take_back(self.everyone[who], last_task, self.now):
+            self.claim(who)
+
+    @rule(who=ACCOUNTS, labels=st.lists(LABELS, min_size=2, max_size=4), seconds=SECONDS)
+    def change_ones_mind(self, who, labels, seconds):
+        self.work(who, labels[0], seconds, 1)
+        for label in labels[1:]:
+            self.take_back(who)
+            self.send_any_page(0, label, seconds)
 
     @rule(who=ACCOUNTS, label=LABELS, seconds=SECONDS, times=st.integers(1, 4))
     def work(self, who, label, seconds, times):
@@ -237,12 +254,15 @@ class Pool(RuleBasedStateMachine):
             LedgerEntry.objects.exclude(judgment_id=None).values_list("judgment_id", "rater", "study_id", "minor_units")
         )
         assert Counter(task for _, task, *_ in judgments) == self.answered
-        assert sorted(entry[:3] for entry in entries) == sorted(
-            (pk, rater, study) for pk, _, rater, study, _ in judgments
-        )
+        # An answer and those that replace it are one task. It is paid if any of them was no abstention.
+        first_of = {pk: pk for pk, *_ in judgments}
+        for earlier, later in Supersession.objects.order_by("later").values_list("earlier", "later"):
+            first_of[later] = first_of[earlier]
+        accounts = {(pk, rater, study) for pk, _, rater, study, _ in judgments}
+        assert {row for row in accounts if first_of[row[0]] == row[0]} <= {entry[:3] for entry in entries} <= accounts
         for one in self.everyone[:RATERS]:
             account = one.rater_id, one.study_id
-            tasks = sum(row[2:] == (*account, "answered") for row in judgments)
+            tasks = len({first_of[row[0]] for row in judgments if row[2:] == (*account, "answered")})
             assert sum(entry[3] for entry in entries if entry[1:3] == account) == math.ceil(12.5 * tasks)
 
     @invariant()
@@ -274,6 +294,9 @@ class Pool(RuleBasedStateMachine):
         held = Counter(in_slots.counted(with_referred=True).values_list("study", "unit"))
         held.update(Slot.objects.filter(filled=False).values_list("study", "unit"))
         assert max(held.values()) <= PER_UNIT
+        assert max(Counter(Judgment.objects.work().values_list("rater", "unit")).values()) == 1
+        for study in self.studies:
+            assert list(integrity.find_faults(Study.objects.get(pk=study.pk))) == []
         assert [count for (study, _), count in held.items() if study == self.studies[0].pk] == [PER_UNIT] * 3
 
 
@@ -290,5 +313,16 @@ def test_the_money_adds_up_whatever_happens(team):
     }
     Pool.studies = [Study.objects.get(pk=team.open_study(pay=pay, **common).id) for pay in PAYS]
     run_state_machine_as_test(Pool, settings=settings(max_examples=12, stateful_step_count=30))
-    cases = ("task", "break", "excluded", "upheld", "payout", "set off", "on hold", "paid later", "cancelled later")
+    cases = (
+        "task",
+        "superseded",
+        "break",
+        "excluded",
+        "upheld",
+        "payout",
+        "set off",
+        "on hold",
+        "paid later",
+        "cancelled later",
+    )
     assert all(Pool.reached[name] for name in cases), Pool.reached

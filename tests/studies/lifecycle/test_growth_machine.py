@@ -22,7 +22,7 @@ class Growing(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.undo, self.pages = transaction.savepoint(), []
+        self.savepoint, self.pages = transaction.savepoint(), []
         self.cases, self.per_unit, self.wording = 2, 1, 0
 
     @rule(more=st.integers(0, 2), systems=st.integers(2, 3))
@@ -66,8 +66,10 @@ class Growing(RuleBasedStateMachine):
     def withdraw_a_system(self):
         self.study.call("POST", "systems/withdraw/", json={"systems": ["Vega"], "reason": "No."})
 
-    @rule(rater=st.integers(0, RATERS - 1), at_once=st.booleans())
-    def claim(self, rater, at_once):
+    @rule(rater=st.integers(0, RATERS - 1), at_once=st.booleans(), undo=st.booleans())
+    def claim(self, rater, at_once, undo):
+        if undo:
+            self.take_back(rater, at_once)
         if (page := self.raters[rater].look()).step == "task":
             self.pages.append(page)
             if at_once:
@@ -79,6 +81,13 @@ class Growing(RuleBasedStateMachine):
         """The page may be old, or sent already."""
         page = self.pages[page % len(self.pages)]
         page.send(follow=False, overall=samples.better_side(page))
+        self.reached["superseded"] += Judgment.objects.exclude(supersession=None).exists()
+
+    def take_back(self, rater, at_once):
+        if (page := self.raters[rater].look()).html.select("#undo"):
+            self.pages.append(page.send("#undo"))
+            if at_once:
+                self.submit(len(self.pages) - 1)
 
     @invariant()
     def the_counts_the_pay_and_the_chain_are_right(self):
@@ -92,10 +101,10 @@ class Growing(RuleBasedStateMachine):
             assert {held[unit] for unit in Unit.objects.filter(withdrawn=False).values_list("pk", flat=True)} <= {
                 self.per_unit
             }
-            assert len(self.study.ledger()) == Judgment.objects.count()
+            assert len(self.study.ledger()) == Judgment.objects.final().count()
             assert not sound(self.study)["provisional"]
         finally:
-            transaction.savepoint_rollback(self.undo)
+            transaction.savepoint_rollback(self.savepoint)
 
 
 @pytest.mark.usefixtures("rows")
@@ -104,7 +113,7 @@ def test_a_study_stays_sound_however_it_is_changed(team):
         cases=2, pay={"per_task": "0.10", "currency": "USD"}, claim="Orion wins.", **NO_BREAKS
     )
     Growing.raters = Growing.study.raters(RATERS)
-    run_state_machine_as_test(Growing, settings=settings(max_examples=8, stateful_step_count=20))
-    assert all(Growing.reached[name] for name in ("added", "correction", "judge_again", "raised", "withdrawn")), (
-        Growing.reached
-    )
+    run_state_machine_as_test(Growing, settings=settings(max_examples=12, stateful_step_count=20))
+    assert all(
+        Growing.reached[name] for name in ("added", "correction", "judge_again", "raised", "withdrawn", "superseded")
+    ), Growing.reached

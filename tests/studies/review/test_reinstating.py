@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 from django.db import IntegrityError, transaction
 
-from analytics.tasks import watch_raters
 from juryroom import analyze
 from studies.exchange import integrity
 from studies.models import Reinstatement, Study
@@ -116,7 +115,7 @@ def test_lifting_an_excluded_batch_brings_in_the_answer_on_screen(team, clock, s
     for _ in range(8):
         rater.answer(samples.taking(clock, 1))
     on_screen = rater.look()
-    watch_raters(team.id)
+    team.watch_raters()
     steps = [lambda: on_screen.send(overall="first"), lambda: lift(team, team.every("decisions/")[0]["id"])]
     for step in steps if sent_first else reversed(steps):
         step()

@@ -34,10 +34,10 @@ def test_hidden_gold_differs_from_work_only_in_its_text(team):
     assert 2 <= sum(map(samples.is_gold, tasks)) <= 3
 
     def frame(page):
-        text = page.response.text.replace(page.fields()["_task"], "")
+        text = re.sub(r"[0-9a-f]{8}-[0-9a-f-]{27}", "", page.response.text)  # The ids of this task and the last.
         return re.sub(r"(up to )?\d+", "0", text), *page.response.headers
 
-    assert len(set(map(frame, tasks))) == 1
+    assert len(set(map(frame, tasks[1:]))) == 1  # The first has no answer to undo.
     for number, page in enumerate(tasks):
         total = "up to 12" if number < 11 else "12"
         assert f"Task {number + 1} of {total} Earned ${number / 10:.2f}" in page.text
