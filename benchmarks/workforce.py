@@ -22,7 +22,7 @@ from scipy.optimize import linprog
 
 # isort: split
 from analytics.workforce.capacity import update_routing
-from raters.models import Invitation, Rater
+from raters.models import Consent, Invitation, Rater
 from raters.pool.invitations import Invitee, reachable_from_home
 from raters.pool.teams import find_teams
 from studies.enrollment import joining, staffing
@@ -198,14 +198,19 @@ def can_be_on_time(plans: list[Plan], run: Run) -> bool:
 
 
 def broken_rests() -> tuple[int, int, int]:
-    """Reads the judgments alone. Returns the tasks handed out during a break and past the daily limit, and the breaks."""
+    """Counts the tasks that were handed out during a break, and past the daily limit, and the breaks."""
     by_rater = defaultdict(list)
     for rater, *row in Judgment.objects.order_by("pk").values_list("rater", "started_at", "submitted_at", "seconds"):
         by_rater[rater].append(row)
     in_a_break = past_the_day = breaks = 0
-    for rows in by_rater.values():
-        in_a_row, day_began, day_seconds = 0, rows[0][1], 0.0
+    for rater, rows in by_rater.items():
+        # Reading a consent is work too, and can begin a day.
+        consents = sorted(Consent.objects.filter(rater=rater).values_list("given_at", flat=True))
+        in_a_row, day_began, day_seconds = 0, rows[0][0], 0.0
         for before, (started, submitted, seconds) in zip([rows[0], *rows], rows, strict=False):
+            while consents and consents[0] <= started:
+                if (agreed := consents.pop(0)) >= day_began + DAY:
+                    day_began, day_seconds = agreed, 0
             if started - before[1] >= timedelta(minutes=BREAKS["minutes"]):
                 breaks, in_a_row = breaks + (in_a_row == BREAKS["batch_size"]), 0
             in_a_break += (in_a_row := in_a_row + 1) > BREAKS["batch_size"]
@@ -220,11 +225,10 @@ def report(run: Run) -> bool:
     dated = [plan for plan in PLANS if plan.due_in_days]
     allowed = [plan for plan in dated if can_be_on_time([plan], run)]
     print(
-        f"Capacity allows {len(allowed)} of the {len(dated)} due dates. All of those together: {can_be_on_time(allowed, run)}."
+        f"Capacity allows {len(allowed)} of the {len(dated)} due dates. "
+        f"All of those together: {can_be_on_time(allowed, run)}."
     )
-    print(
-        "| Study | Priority | Judgments | Due, in days | Finished | Forecast at a quarter done | Off by | Of the time left |"
-    )
+    print("| Study | Priority | Judgments | Due on day | Done | Forecast at a quarter | Off by | Of the time left |")
     print("|---|---|---|---|---|---|---|---|")
     is_met = True
     for plan in PLANS:

@@ -18,6 +18,7 @@ from studies.work.cost import tasks_for_a_judgment
 from studies.work.eligibility import Records
 from studies.workforce.activity import Activity, activities_of, open_studies, urgency_of
 
+WORKING_DAYS = 5  # Nobody is counted on for more in a week than this many days at the daily limit.
 FURTHEST_HOURS = 24 * 365 * 5
 Outlook = Literal["done", "no_due_date", "on_time", "late", "too_few_raters", "budget_spent"]
 
@@ -29,7 +30,7 @@ class StudyCapacity:
     teams: list[str]
     priority: int
     due: datetime | None
-    is_pressing: bool  # It goes ahead of its priority, to be on time.
+    pressing_place: int | None  # From 0, among the studies that go ahead of their priority to be on time.
     judgments_owed: int
     hours_owed: float  # With checks and breaks.
     raters: int  # Those who may work on it, and have hours to give.
@@ -74,7 +75,7 @@ def capacity_of_pool(now: datetime) -> Capacity:
             teams=sorted(staffed.team.name for staffed in study.staffed_teams.all()),
             priority=urgency.priority,
             due=urgency.due_at,
-            is_pressing=expected.pressing[place],
+            pressing_place=expected.pressing_places[place],
             judgments_owed=owed[study.pk][0],
             hours_owed=round(float(demand.owed[place]), 2),
             raters=int(able.sum()),
@@ -88,7 +89,7 @@ def capacity_of_pool(now: datetime) -> Capacity:
     by_basis = dict.fromkeys(("stated", "observed", "assumed"), 0.0)
     for place in (available := np.flatnonzero(has_hours.any(axis=1)).tolist()):
         by_basis[bases[place]] += float(demand.weekly_hours[place])
-    rows.sort(key=lambda row: (not row.judgments_owed, Urgency(row.priority, row.due, row.is_pressing).rank))
+    rows.sort(key=lambda row: (not row.judgments_owed, Urgency(row.priority, row.due, row.pressing_place).rank))
     by_basis = {basis: round(hours, 1) for basis, hours in by_basis.items()}
     return Capacity(
         round(float(demand.owed.sum()), 2), round(sum(by_basis.values()), 1), by_basis, len(available), rows
@@ -102,9 +103,10 @@ def update_routing(now: datetime) -> Capacity:
     for row in capacity.studies:
         if staffing := stored.get(row.study):
             # Where no team staffs a study, its recent pace says more than its raters' hours do.
-            staffing.is_pressing, staffing.likely_finish_at = row.is_pressing, row.likely_finish if row.teams else None
+            staffing.likely_finish_at = row.likely_finish if row.teams else None
+            staffing.pressing_place = row.pressing_place
             changed.append(staffing)
-    Staffing.objects.bulk_update(changed, ["is_pressing", "likely_finish_at"])
+    Staffing.objects.bulk_update(changed, ["pressing_place", "likely_finish_at"])
     return capacity
 
 
@@ -154,7 +156,7 @@ def _demand(
                 entry[row, column] = (study.plan.training_gold + protocol.exam.items) * task_hours
             daily_limit[row] = min(daily_limit[row], protocol.breaks.daily_hours or 24)
     likely = [weekly_hours.likely_hours(rater, now) for rater in raters]
-    hours: Floats = np.minimum([hours for hours, _ in likely], 7 * daily_limit)
+    hours: Floats = np.minimum([hours for hours, _ in likely], WORKING_DAYS * daily_limit)
     urgencies = [urgency_of(study) for study in studies]
     return Demand(urgencies, hours_owed, hours, most, entry), [basis for _, basis in likely]
 

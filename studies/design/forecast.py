@@ -13,10 +13,11 @@ Floats = NDArray[np.float64]
 HOURS_IN_A_WEEK = 168
 # A study becomes pressing once its priority alone would use up more than this share of the time that it has left.
 SAFE_SHARE = 0.6
-# A pressing study is not given up for being forecast only this little too late.
-HOPELESS_SHARE = 1.15
+# A study stays pressing if it can be done this soon after its due time, so that a near miss does not become a long one.
+GRACE_HOURS = 24
 # Steps are no shorter than this share of the time gone by, which bounds their number.
 SHORTEST_STEP = 0.01
+MOST_MOVES = 10
 NOTHING = 1e-6
 
 
@@ -34,26 +35,74 @@ class Demand:
 @dataclass(frozen=True)
 class Forecast:
     hours_to_finish: Floats  # On the clock. It is infinite for a study whose raters cannot finish it.
-    pressing: list[bool]
+    pressing_places: list[int | None]
 
 
 def forecast(demand: Demand, now: datetime) -> Forecast:
-    """Finds the studies that must go ahead of their priority to be on time, and when every study then finishes."""
+    """Finds the studies that must go ahead of their priority to be on time, their order, and when all then finish.
+
+    A pressing study keeps its place, or its last few tasks would wait until they too were at risk.
+    """
     time_left = np.array(
         [(urgency.due_at - now).total_seconds() / 3600 if urgency.due_at else np.inf for urgency in demand.urgencies]
     )
-    pressing = np.zeros(len(time_left), dtype=bool)
-    has_hope = np.isfinite(time_left) & (time_left > 0) & (demand.owed > NOTHING)
+    has_hope = np.isfinite(time_left) & (demand.owed > NOTHING)
+    was_pressing = [study for study in np.flatnonzero(has_hope).tolist() if demand.urgencies[study].is_pressing]
+    order = sorted(was_pressing, key=lambda study: demand.urgencies[study].rank)
     while True:
-        finish = _hours_to_finish(demand, pressing)
+        order, finish = _improved(demand, order, time_left)
+        pressing = np.isin(np.arange(len(time_left)), order)
         has_hope &= np.isfinite(finish)
         if (at_risk := has_hope & ~pressing & (finish > SAFE_SHARE * time_left)).any():
-            pressing |= at_risk
-        elif (late := pressing & (finish > HOPELESS_SHARE * time_left)).any():
+            for study in np.flatnonzero(at_risk).tolist():
+                due_later = (place for place, other in enumerate(order) if time_left[other] > time_left[study])
+                order.insert(next(due_later, len(order)), study)
+        elif (late := pressing & _is_too_late(finish, time_left)).any():
             given_up = _to_give_up(demand, pressing, int(np.where(late, time_left, np.inf).argmin()), time_left)
-            pressing[given_up] = has_hope[given_up] = False
+            order.remove(given_up)
+            has_hope[given_up] = False
         else:
-            return Forecast(finish, pressing.tolist())
+            return Forecast(finish, _places(order, len(time_left)))
+
+
+def _improved(demand: Demand, order: list[int], time_left: Floats) -> tuple[list[int], Floats]:
+    """Returns a better order of the pressing studies, if one is found, and the hours to each finish under it.
+
+    The earliest due time first is best only where all raters may do all work. A study with few raters may have to go
+    ahead of one that is due sooner, but that others can finish.
+    """
+
+    def shares_used(finish: Floats) -> list[float]:
+        return [finish[study] / max(time_left[study], GRACE_HOURS) for study in order]
+
+    finish = _hours_to_finish(demand, order)
+    for _ in range(MOST_MOVES if order else 0):
+        used = shares_used(finish)
+        tightest = order[int(np.argmax(used))]
+        rivals = [study for study in order[: order.index(tightest)] if _shares_raters(demand, tightest)[study]]
+        if not rivals or not SAFE_SHARE < max(used) < np.inf:
+            break
+        moved = [study for study in order if study != tightest]
+        moved.insert(moved.index(rivals[-1]), tightest)
+        moved_finish = _hours_to_finish(demand, moved)
+        makes_one_late = ((moved_finish > time_left) & (finish <= time_left))[order].any()
+        if makes_one_late or max(shares_used(moved_finish)) >= max(used):
+            break
+        order, finish = moved, moved_finish
+    return order, finish
+
+
+def _places(order: list[int], studies: int) -> list[int | None]:
+    places = {study: place for place, study in enumerate(order)}
+    return [places.get(study) for study in range(studies)]
+
+
+def _shares_raters(demand: Demand, study: int) -> NDArray[np.bool_]:
+    return (demand.most[demand.most[:, study] > 0] > 0).any(axis=0)
+
+
+def _is_too_late(finish: Floats, time_left: Floats) -> NDArray[np.bool_]:
+    return finish > np.maximum(time_left, 0) + GRACE_HOURS
 
 
 def _to_give_up(demand: Demand, pressing: NDArray[np.bool_], late: int, time_left: Floats) -> int:
@@ -63,16 +112,19 @@ def _to_give_up(demand: Demand, pressing: NDArray[np.bool_], late: int, time_lef
     due no later and share its raters.
     """
     alone = replace(demand, owed=np.where(np.arange(len(pressing)) == late, demand.owed, 0))
-    if _hours_to_finish(alone, pressing)[late] > HOPELESS_SHARE * time_left[late]:
+    if _is_too_late(_hours_to_finish(alone, [late]), time_left)[late]:
         return late
-    shares_raters = (demand.most[demand.most[:, late] > 0] > 0).any(axis=0)
-    rivals = np.flatnonzero(pressing & shares_raters & (time_left <= time_left[late])).tolist()
+    rivals = np.flatnonzero(pressing & _shares_raters(demand, late) & (time_left <= time_left[late])).tolist()
     return min(rivals, key=lambda study: (demand.urgencies[study].priority, -demand.owed[study]))
 
 
-def _hours_to_finish(demand: Demand, pressing: NDArray[np.bool_]) -> Floats:
+def _hours_to_finish(demand: Demand, pressing_order: list[int]) -> Floats:
     """Plays the work forward, from one change in who works on what to the next."""
-    ranks = [replace(urgency, is_pressing=flag).rank for urgency, flag in zip(demand.urgencies, pressing, strict=True)]
+    ahead = _places(pressing_order, len(demand.owed))
+    pressing = np.array([place is not None for place in ahead], dtype=bool)
+    ranks = [
+        replace(urgency, pressing_place=place).rank for urgency, place in zip(demand.urgencies, ahead, strict=True)
+    ]
     places = {rank: place for place, rank in enumerate(sorted(set(ranks)))}
     place = np.array([places[rank] for rank in ranks], dtype=float)
     owed, entry = demand.owed.copy(), demand.entry.copy()

@@ -14,13 +14,17 @@ Candidate = TypeVar("Candidate")
 class Urgency:
     priority: int = 0
     due_at: datetime | None = None
-    is_pressing: bool = False  # It can still be on time, but only if it goes ahead of its priority.
+    pressing_place: int | None = None  # Its place among the studies that go ahead of their priority, to be on time.
+
+    @property
+    def is_pressing(self) -> bool:
+        return self.pressing_place is not None
 
     @property
     def rank(self) -> tuple[float, ...]:
-        """The lowest comes first: pressing studies by their due time, and then the others by priority and due time."""
+        """The lowest comes first: pressing studies in their order, and then the others by priority and due time."""
         due = self.due_at.timestamp() if self.due_at else float("inf")
-        return (0, due, -self.priority) if self.is_pressing else (1, -self.priority, due)
+        return (1, -self.priority, due) if self.pressing_place is None else (0, self.pressing_place)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ def staff(study: Study, teams: Sequence[Team] | None, urgency: dict[str, Any], *
     people.lock_pool(study.organization_id)
     owner: dict[str, Any] = {"organization_id": study.organization_id, "study": study}
     Staffing.objects.update_or_create(**owner, defaults=urgency)
+    Staffing.objects.update(pressing_place=None)  # New terms for one study may relieve any other.
     if teams is not None:
         study.staffed_teams.exclude(team__in=teams).delete()
         StaffedTeam.objects.bulk_create([StaffedTeam(**owner, team=team) for team in teams], ignore_conflicts=True)

@@ -143,8 +143,10 @@ class Migration(migrations.Migration):
                 ("priority", models.SmallIntegerField(default=0)),
                 ("due_at", models.DateTimeField(null=True)),
                 (
-                    "is_pressing",
-                    models.BooleanField(default=False, help_text="It must go ahead of its priority to be on time."),
+                    "pressing_place",
+                    models.PositiveIntegerField(
+                        help_text="If it goes ahead of its priority, to be on time.", null=True
+                    ),
                 ),
                 ("likely_finish_at", models.DateTimeField(null=True)),
                 (

@@ -19,7 +19,9 @@ class Staffing(Owned):
     priority = models.SmallIntegerField(default=0)
     due_at = models.DateTimeField(null=True)
     # The worker's latest forecast.
-    is_pressing = models.BooleanField(default=False, help_text="It must go ahead of its priority to be on time.")
+    pressing_place = models.PositiveIntegerField(
+        null=True, help_text="If it goes ahead of its priority, to be on time."
+    )
     likely_finish_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

@@ -28,7 +28,7 @@ def open_studies() -> QuerySet[Study]:
 
 def urgency_of(study: Study) -> Urgency:
     staffing = getattr(study, "staffing", None)
-    return Urgency(staffing.priority, staffing.due_at, staffing.is_pressing) if staffing else Urgency()
+    return Urgency(staffing.priority, staffing.due_at, staffing.pressing_place) if staffing else Urgency()
 
 
 def activities_of(studies: Sequence[Study]) -> dict[uuid.UUID, Activity]:
