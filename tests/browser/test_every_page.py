@@ -11,6 +11,7 @@ from tests.support import samples
 from tests.support.crowd import NO_BREAKS
 from tests.support.needs import EXAMPLES, axe
 from tests.support.queue import open_queue, passing, trace
+from tests.support.workforce import import_people, member, simulated, staff
 
 FILES = ("download", "report", "export-organization", "rater-data", "payout-file", "own-data", "api-schema")
 CHECK = """async only => (await axe.run({resultTypes: ["violations"], ...only})).violations
@@ -73,6 +74,11 @@ def test_the_console(served_team, inspector, tmp_path):
     running = served_team.open_study(8, per_unit=2, gold=samples.gold(exam=2, hidden=2), **protocol)
     for rater in running.raters(2):
         rater.work()
+    import_people(served_team, [simulated(1, team="Core", languages="de")])
+    staff(running, "Core", due="in 3 days")
+    staff(waiting := served_team.open_study(), "Core", priority=1)
+    member(waiting, 1).consent().look().send("#ask", _question="Does tone count?")
+    served_team.call("POST", "announcements/", json={"team": "Core", "text": "Pay comes on Friday."})
     running.call("POST", "judges/", json={"name": "length", "metric": "length"})
     running.results()
     (draft := served_team.draft()).upload("outputs", samples.outputs(3))
@@ -91,6 +97,9 @@ def test_the_console(served_team, inspector, tmp_path):
         "pool",
         "payouts",
         "inbox",
+        "capacity",
+        "teams",
+        "import-people",
         "team",
         "cases",
         "case",
@@ -144,8 +153,13 @@ def test_a_raters_pages(served_team, inspector):
         with page.expect_navigation():
             page.keyboard.press("Enter")
     inspector.check(step)
-    page.goto(f"{link}account/")
-    inspector.check("account")
+    with page.expect_navigation():
+        page.keyboard.press("z")
+    inspector.check("undo")
+    study.call("POST", "clarifications/", json={"text": "Ignore tone."})
+    for address in (f"{link}account/", f"{link}home/", f"{served_team.url}/lost-link/"):
+        page.goto(address)
+        inspector.check(address.split("/")[-2])
     assert {"consent", "training", "review", "exam", "task", "break"} < inspector.seen
 
 

@@ -11,7 +11,7 @@ from tests.studies.exchange import test_langfuse
 from tests.studies.exchange.test_langfuse import langfuse  # noqa: F401
 from tests.studies.lifecycle import test_placing
 from tests.studies.lifecycle.test_masks import first_passage
-from tests.support import judges, queue, samples
+from tests.support import judges, queue, samples, workforce
 from tests.support import team as support
 from tests.support.openapi import StrictSchema, is_free_form
 from tests.support.studies import reviewed_study
@@ -127,6 +127,25 @@ def recruit(team):
     for path in (f"{ana}/approve/", f"{bo}/decline/", f"{ana}/reissue/", f"{ana}/revoke/"):
         study.call("POST", f"raters/{path}")
     study.call("POST", "sign-up/close/")
+
+
+def run_a_workforce(team):
+    workforce.import_people(team, [workforce.simulated(1, team="Core", weekly_hours=5)])
+    study = team.open_study(pay={"per_task": "1"})
+    workforce.staff(study, "Core", due="in 3 days")
+    rater = workforce.member(study, 1).consent()
+    rater.answer()
+    rater.look().send("#ask", _question="Does tone count?")
+    team.call("POST", f"questions/{team.every('questions/')[0]['id']}/answer/", json={"text": "No."})
+    study.call("POST", "clarifications/", json={"text": "Ignore tone."})
+    announcement = team.call("POST", "announcements/", json={"team": "Core", "text": "Pay comes on Friday."})
+    team.call("POST", "raters/edit/", json={"raters": [rater.name], "add_languages": ["German"]})
+    get_all(team, f"announcements/ capacity/ raters/ raters/{rater.name}/scorecard/ scorecards.csv")
+    get_all(study, "staffing/ clarifications/")
+    team.call("POST", f"announcements/{announcement['id']}/withdraw/")
+    core = team.every("teams/")[0]["id"]
+    team.call("POST", f"teams/{core}/rename/", json={"name": "Kern"})
+    team.call("POST", f"teams/{core}/delete/")
 
 
 def pay_and_sanction(team):

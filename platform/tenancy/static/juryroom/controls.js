@@ -54,3 +54,11 @@ document.addEventListener("change", ({ target }) => target.form && showSelection
 
 // On Back, the browser ticks the rows again, as late as just after this event.
 addEventListener("pageshow", () => setTimeout(() => [...document.forms].forEach((form) => showSelection(form))));
+
+// Several dialogs may share one form. Enter in a field then means this dialog's button, and not the form's first.
+document.addEventListener("keydown", (event) => {
+  const button = event.target.closest?.("form dialog")?.querySelector(".primary");
+  if (event.key !== "Enter" || event.isComposing || !button || !event.target.matches("input")) return;
+  event.preventDefault();
+  button.click();
+});
