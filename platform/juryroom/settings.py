@@ -225,6 +225,8 @@ SPECTACULAR_SETTINGS = {
     ],
     "ENUM_NAME_OVERRIDES": {
         "RuleActionEnum": ["pause", "exclude_batch", "flag"],
+        "PopulationEnum": ["internal", "expert", "crowd", "users", "simulated"],
+        "RatersEnum": ["crowd", "internal", "expert", "users"],
         "AdjudicationCauseEnum": "studies.models.Adjudication.Cause",
         "DisagreementCauseEnum": "studies.models.DisagreementTag.Cause",
     },

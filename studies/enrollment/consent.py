@@ -60,8 +60,9 @@ MONITORING = declare(
 )
 SIGNS = declare(
     "consent.signs",
-    "They are told if your answers or their timing closely match another rater’s, and if your reasons are repeated, "
-    "or pasted from elsewhere. Your keystrokes are not recorded, and your device is not fingerprinted.",
+    "They are told if your answers or their timing closely match another rater’s, and if you give the same reason "
+    "again and again, or paste one from elsewhere. Your keystrokes are not recorded, and your device is not "
+    "fingerprinted.",
 )
 DISAGREEING = declare("consent.disagreeing", "Disagreeing is never a reason to stop you.")
 BREAKS = declare("consent.breaks", "After every {tasks} comes a {minutes:g}-minute break.")

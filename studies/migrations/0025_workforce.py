@@ -194,7 +194,7 @@ class Migration(migrations.Migration):
                         help_text="If it took one over.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        related_name="supersessions",
                         to="studies.slot",
                     ),
                 ),

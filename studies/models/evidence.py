@@ -139,7 +139,9 @@ class Supersession(Owned):
 
     earlier = models.OneToOneField(Judgment, models.PROTECT, related_name="supersession")
     later = models.OneToOneField(Judgment, models.PROTECT, related_name="supersedes")
-    slot = models.ForeignKey(Slot, models.PROTECT, null=True, related_name="+", help_text="If it took one over.")
+    slot = models.ForeignKey(
+        Slot, models.PROTECT, null=True, related_name="supersessions", help_text="If it took one over."
+    )
 
     def __str__(self) -> str:
         return f"Judgment {self.later_id} supersedes {self.earlier_id}"

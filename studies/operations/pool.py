@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 
@@ -12,12 +12,22 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import paragraph
 from raters.models import Rater, Team
 from studies.workforce import bulk_edits, importing
+from tenancy.guards.edits import Editable
 from tenancy.models import Member
 from tenancy.operations.actions import Actions
 from tenancy.operations.answers import Done, Page
 from tenancy.operations.inputs import Input, names_field
 
 actions = Actions(team_id=lambda team_id: get_object_or_404(Team, pk=team_id))
+
+
+TEAM = Editable(
+    "team",
+    {"name": str},
+    load=lambda member, team_id: get_object_or_404(Team, pk=team_id),
+    lock=lambda member, team_id: Team.objects.filter(pk=team_id),
+    labels={"name": gettext_lazy("Name")},
+)
 
 
 class ImportInput(Input):
@@ -92,7 +102,7 @@ def list_teams(member: Member) -> Page[TeamSerializer]:
     return Page(teams_with_sizes())
 
 
-@actions.add("teams/<int:team_id>/rename/", TeamInput)
+@actions.add("teams/<int:team_id>/rename/", TeamInput, edits=TEAM)
 def rename_team(member: Member, team: Team, name: str) -> Done:
     bulk_edits.rename_team(team, name, actor=str(member))
     return Done(_("Saved."))

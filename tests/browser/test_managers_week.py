@@ -12,7 +12,9 @@ def press(page, name, within=None):
 
 
 def test_a_managers_week(served_team, new_page, tmp_path):
-    study = served_team.open_study(cases=6, per_unit=2, title="Release 12", public_title="Letters", pay={"per_task": "0.25"})
+    study = served_team.open_study(
+        cases=6, per_unit=2, title="Release 12", public_title="Letters", pay={"per_task": "0.25"}
+    )
     people = [simulated(number, languages="German" if number < 3 else "French", hours=4) for number in (1, 2, 3)]
     (file := tmp_path / "people.csv").write_text(samples.as_csv(people), "utf-8")
     page = new_page()
@@ -22,7 +24,7 @@ def test_a_managers_week(served_team, new_page, tmp_path):
     # Monday: import the list, and make a team of those who speak German.
     page.get_by_role("link", name="Rater pool").click()
     page.get_by_role("link", name="Import people").click()
-    page.get_by_label("The list").set_input_files(file)
+    page.get_by_label("The list", exact=True).set_input_files(file)
     press(page, "Show the preview")
     expect(page.locator("tbody tr")).to_have_count(3)
     press(page, "Import them")

@@ -127,7 +127,13 @@ def test_an_appeal_survives_a_reload_and_a_cut_network(served_team, phone):
 def test_only_a_reason_that_is_mostly_pasted_from_elsewhere_is_marked(served_team, new_page):
     page = new_page(permissions=["clipboard-read", "clipboard-write"])
     study = served_team.draft(design={"judgments_per_unit": 1})
-    study.upload("outputs", [row | {"output": f"{row['output']} It goes on at some length about the matter."} for row in samples.outputs(2)])
+    study.upload(
+        "outputs",
+        [
+            row | {"output": f"{row['output']} It goes on at some length about the matter."}
+            for row in samples.outputs(2)
+        ],
+    )
     study.call("POST", "open/")
     page.goto(study.rater().url)
     page.keyboard.press("r")

@@ -17,19 +17,22 @@ study study-progress study-jobs protocol edit-protocol edit-protocol-yaml previe
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
 clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
-plan history cases case add-comment masks changes withdrawal retirement"""
+plan history cases case add-comment masks changes withdrawal retirement clarify"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
 api-plan api-gate api-history api-shared-links api-examples api-note api-masks api-case-tags api-case-comments
-api-finish api-additions api-changes api-series-board"""
+api-finish api-additions api-changes api-series-board api-clarifications"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
     "test-webhook remove-webhook": ("webhook_id",),
     "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
-    "archive-study unarchive-study": ("study_id",),
+    "archive-study unarchive-study staff-study": ("study_id",),
+    "rename-team delete-team": ("team_id",),
+    "answer-question": ("question_id",),
+    "withdraw-announcement": ("announcement_id",),
     "record-prolific-payment": ("study_id",),
     "tag-cases untag-cases reinstate-case": ("study_id",),
     "remove-comment": ("study_id", "comment_id"),
@@ -64,12 +67,16 @@ ROUTES = {
     **{name: ("slug", *takes) for names, takes in ACTIONS.items() for name in names.split()},
     **{f"api-{name}": takes for names, takes in ACTIONS.items() for name in names.split()},
     **dict.fromkeys(["pool", "invite-from-pool", "payouts", "inbox", "guide"], ("slug",)),
+    **dict.fromkeys(["import-people", "edit-ticked", "export-ticked", "teams", "capacity", "scorecards"], ("slug",)),
+    **dict.fromkeys(["announce", "announcements"], ("slug",)),
+    **dict.fromkeys(["api-import-raters", "api-edit-raters", "api-teams", "api-questions", "api-announcements"], ()),
+    **dict.fromkeys(["api-scorecards", "api-capacity", "lost-link"], ()),
     **dict.fromkeys(["judge", "edit-judge"], ("slug", "study_id", "judge")),
     **dict.fromkeys(["api-judge", "api-judge-cost", "api-judge-labels"], ("study_id", "judge")),
     **dict.fromkeys(["audit-log", "organization", "export-organization"], ("slug",)),
     **dict.fromkeys(["api-audit-log", "api-webhooks", "api-deliveries", "api-export-organization"], ()),
     **dict.fromkeys(["rater", "rater-data"], ("slug", "rater")),
-    **dict.fromkeys(["api-rater", "api-rater-data"], ("rater",)),
+    **dict.fromkeys(["api-rater", "api-rater-data", "api-scorecard"], ("rater",)),
     **dict.fromkeys(["pause-raters", "resume-raters"], ("slug", "study_id")),
     "payout": ("slug", "payout_id"),
     "payout-file": ("slug", "payout_id", "file"),
@@ -96,7 +103,9 @@ ROUTES = {
     **dict.fromkeys(SIGN_IN_PAGES.split(), ()),
     **dict.fromkeys(PROVIDER_PAGES.split(), ("provider_id",)),
     # The secret is the credential here, so the stranger tries with the ids that they could have learnt.
-    **dict.fromkeys(["rate", "join", "sign-in-link", "account", "own-data", "shared-report"], ("secret",)),
+    **dict.fromkeys(
+        ["rate", "rater-home", "join", "sign-in-link", "account", "own-data", "shared-report"], ("secret",)
+    ),
     **dict.fromkeys(["sign-up", "prolific-entry"], ("key",)),
 }
 METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
@@ -145,7 +154,9 @@ def victim(new_team):
     draft, rater = team.draft(title=MARK), running.rater()
     rater.work(until=["task"]), rater.answer(**{"overall.rationale": MARK})
     rater.look().send("form:has([name=_skip])", _note=MARK)
+    rater.look().send("form:has([name=_question])", _question=MARK)
     team.call("POST", f"raters/{rater.name}/edit/", json={"name": MARK})
+    team.call("POST", "raters/edit/", json={"raters": [rater.name], "add_teams": [MARK]})
     paused = running.call("POST", f"raters/{rater.name}/pause/", json={"reason": "A reason."})
     draft.upload("outputs", [row | {"output": MARK} for row in samples.outputs(1)])
     draft.upload("gold", samples.gold(exam=1))
@@ -170,6 +181,9 @@ def victim(new_team):
         "webhook_id": team.call("POST", "webhooks/add/", json={"url": f"http://127.0.0.1/{MARK}"})["id"],
         "link_id": running.call("POST", "shared-links/add/", json={"name": MARK})["id"],
         "comment_id": running.call("POST", "comments/", json={"case": "q1", "text": MARK})["id"],
+        "team_id": team.every("teams/")[0]["id"],
+        "question_id": team.every("questions/")[0]["id"],
+        "announcement_id": team.call("POST", "announcements/", json={"team": MARK, "text": MARK})["id"],
         "provider_id": "unheard-of",
         "member_id": team.every("members/")[0]["id"],
         "token_id": team.every("tokens/")[0]["id"],
@@ -193,6 +207,8 @@ def sound_body(route):
         "withdraw-cases": {"cases": ["q1"], "reason": "x"},
         **{f"{verb}-systems": {"systems": ["Orion"], "reason": "x"} for verb in ("withdraw", "retire", "return")},
         "set-daily-cap": {"cap": "1"},
+        "rename-team": {"name": "x"},
+        "answer-question": {"text": "x"},
         "add-mask": {"text": "x"},
         "remove-mask": {"text": "x"},
         **{name: {"output": "x", "start": 0, "end": 1} for name in ("undo-mask", "redo-mask")},
@@ -209,7 +225,7 @@ def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
     before, member = snapshot(owner.id), team.console().session
     member.headers["X-CSRFToken"] = member.cookies["juryroom_csrf"]
     ids = {str(value) for target in targets for name, value in target.items() if name.endswith(("_id", "rater"))}
-    ids.remove(str(targets[0]["comment_id"]))  # A small number, which any page may hold.
+    ids = {one for one in ids if not one.isdecimal()}  # Any page may hold a small number.
     body = {"role": "viewer", "name": "x", "count": 1, "title": "x"}
     actions = {f"{door}{name}" for names in ACTIONS for name in names.split() for door in ("", "api-")}
 
@@ -234,6 +250,9 @@ def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
     team.call("GET", f"ledger/?study={targets[0]['study_id']}", expect=404)
     team.call("POST", "payouts/prepare/", json={"study": targets[0]["study_id"]}, expect=404)
     team.draft().call("POST", "invitations/", json={"raters": [targets[0]["rater"]]}, expect=400)
+    team.call("POST", "raters/edit/", json={"raters": [targets[0]["rater"]], "add_teams": ["x"]}, expect=400)
+    team.call("POST", "announcements/", json={"study": targets[0]["study_id"], "text": "x"}, expect=404)
+    team.draft().call("POST", "staffing/", json={"teams": [MARK]}, expect=400)
     assert team.every("ledger/") == []
     assert snapshot(owner.id) == before
 

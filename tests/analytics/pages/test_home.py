@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from analytics.models import StudySummary
 from analytics.monitoring.finish import likely_finish
-from studies.models import Study
+from studies.models import Staffing, Study
 from tenancy.models import Job
 from tenancy.models.scoping import within
 from tests.support import samples
@@ -194,6 +194,7 @@ def test_the_likely_finish(changes, when, why):
     pace = {"recent_judgments": 100, "recent_since": NOW - timedelta(hours=1), "last_judgment_at": NOW}
     summary = StudySummary(**{"judgments_done": 100, "judgments_planned": 1000} | pace | changes)
     study = Study(state="open", document={"title": "T", "criteria": [{"key": "overall"}]})
+    study.staffing = Staffing()
     finish = likely_finish(study, summary, NOW)
     assert (finish.when, finish.why) == (when, why)
 

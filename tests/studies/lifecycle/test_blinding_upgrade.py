@@ -30,7 +30,7 @@ AS_SEEN_TODAY = {"我是[name]，由[name]开发。", "OpenAI released GPT-4 in 
 def without_new_keys(document):
     new_keys = ("mask_terms", "reasoning", "ongoing")
     design = {key: value for key, value in document["design"].items() if key not in new_keys}
-    return document | {"design": design}
+    return {key: value for key, value in document.items() if key != "public_title"} | {"design": design}
 
 
 def stored_before(team, state, outputs=STORED, **design):

@@ -187,4 +187,4 @@ def test_the_lists_cost_the_same_queries_however_long(team, queries):
         payout = team.call("POST", "payouts/prepare/")["id"]
         paths = ("/o/acme/inbox/", "/o/acme/payouts/", f"/o/acme/payouts/{payout}/", f"{study.home}gold/items/")
         counts.append([queries(console.visit, path) for path in paths])
-    assert counts == [[22, 21, 15, 19]] * 2
+    assert counts == [[25, 22, 16, 20]] * 2

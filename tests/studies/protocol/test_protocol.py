@@ -12,6 +12,7 @@ def test_the_defaults_are_only_those_that_code_acts_on():
     rubric = {"unit": "response", "applies": "", "evidence": "", "anchors": [], "rationale": "optional"}
     assert validate_protocol(LEAST).document() == {
         **{"title": "Support replies", "claim": "", "decision": "", "instructions": "", "content_warning": ""},
+        "public_title": "",
         "population": {"raters": "internal", "cases": ""},
         "criteria": [{"key": "overall", "form": "pairwise", "question": "Which response is better?", **rubric}],
         "design": {

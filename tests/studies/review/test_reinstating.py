@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from juryroom import analyze
 from studies.exchange import integrity
 from studies.models import Reinstatement, Study
+from studies.work.undo import TIME_TO_NOTICE
 from tests.raters.work.test_appeals import exclude, flags, lift
 from tests.support import samples
 
@@ -116,6 +117,7 @@ def test_lifting_an_excluded_batch_brings_in_the_answer_on_screen(team, clock, s
         rater.answer(samples.taking(clock, 1))
     on_screen = rater.look()
     team.watch_raters()
+    clock.shift(TIME_TO_NOTICE)
     steps = [lambda: on_screen.send(overall="first"), lambda: lift(team, team.every("decisions/")[0]["id"])]
     for step in steps if sent_first else reversed(steps):
         step()

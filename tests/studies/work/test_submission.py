@@ -133,13 +133,13 @@ def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
 @pytest.mark.parametrize(
     ("path", "pinned"),
     [
-        ("", 36),
-        ("progress/", 22),
-        ("raters/", 18),
-        ("results/", 26),
-        ("/o/acme/", 21),
-        ("/o/acme/pool/", 12),
-        ("/o/acme/inbox/", 14),
+        ("", 39),
+        ("progress/", 24),
+        ("raters/", 23),
+        ("results/", 27),
+        ("/o/acme/", 23),
+        ("/o/acme/pool/", 21),
+        ("/o/acme/inbox/", 16),
     ],
 )
 def test_a_busy_page_costs_the_same_queries_however_many_rate(team, queries, path, pinned):

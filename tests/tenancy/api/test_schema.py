@@ -142,6 +142,7 @@ def run_a_workforce(team):
     team.call("POST", "raters/edit/", json={"raters": [rater.name], "add_languages": ["German"]})
     get_all(team, f"announcements/ capacity/ raters/ raters/{rater.name}/scorecard/ scorecards.csv")
     get_all(study, "staffing/ clarifications/")
+    team.call("GET", f"teams/{team.every('teams/')[0]['id']}/rename/")
     team.call("POST", f"announcements/{announcement['id']}/withdraw/")
     core = team.every("teams/")[0]["id"]
     team.call("POST", f"teams/{core}/rename/", json={"name": "Kern"})
@@ -283,6 +284,7 @@ def test_every_operation_answers_as_the_schema_says(new_team, schema, subtests, 
         (use_langfuse, langfuse),
         (grow_a_study,),
         (keep_a_leaderboard,),
+        (run_a_workforce,),
         (run_a_queue, endpoint, langfuse),
     ]
     for number, (scenario, *servers) in enumerate(scenarios):

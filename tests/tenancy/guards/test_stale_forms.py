@@ -133,7 +133,19 @@ def leads_note(team, request):
     return Edit(f"{study.home}results/", "text", ("One", "Two"), lambda: study.call("GET", "note/")["text"])
 
 
+def staffing(team, request):
+    study = team.open_study()
+    return Edit(f"{study.home}raters/", "priority", ("1", "2"), lambda: str(study.call("GET", "staffing/")["priority"]))
+
+
+def team_name(team, request):
+    team.call("POST", "raters/edit/", json={"raters": [team.open_study().rater().name], "add_teams": ["Old"]})
+    return Edit("/o/acme/pool/teams/", "name", ("One", "Two"), lambda: team.every("teams/")[0]["name"])
+
+
 EDITS = {
+    "team": [team_name],
+    "staffing": [staffing],
     "note": [leads_note],
     "protocol": [protocol_form, protocol_yaml, amendment, amendment_as_yaml],
     "judge": [judge],
