@@ -57,7 +57,7 @@ def public_title(study: Study) -> str:
     if protocol.public_title:
         systems = [share.system for share in study.plan.balance]
         return mask_names([*systems, *protocol.design.mask_terms], protocol.public_title)
-    code = hashlib.sha256(study.pk.bytes).hexdigest()[:5].upper()
+    code = 100_000 + int.from_bytes(hashlib.sha256(study.pk.bytes).digest()) % 900_000  # Digits read in any language.
     if protocol.is_done_elsewhere:
         return _("Trying a task ({code})").format(code=code)
     if protocol.unit_size > 2:
