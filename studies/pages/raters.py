@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
 
 from juryroom.core.messages import listed
@@ -28,18 +28,12 @@ from studies.models import Study
 from studies.operations.pool import teams_with_sizes
 from studies.operations.recruiting import InvitationsInput
 from studies.pages.roster import PER_PAGE, RosterFilters, roster_table
+from studies.templatetags.rater_names import PRIORITIES, priority_name
 from studies.work import eligibility, places
 from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.number_fields import WholeNumberField
-
-PRIORITIES: dict[int, Any] = {
-    2: pgettext_lazy("priority", "Urgent"),
-    1: pgettext_lazy("priority", "High"),
-    0: pgettext_lazy("priority", "Normal"),
-    -1: pgettext_lazy("priority", "Low"),
-}
 
 
 class InviteForm(forms.Form):
@@ -157,13 +151,11 @@ def _render_raters(request: MemberRequest, study: Study, form: InviteForm) -> Ht
 
 def _staffing_context(study: Study) -> dict[str, Any]:
     terms = staffing.terms_of(study)
-    # The API can set a number that the menu does not have.
-    priorities = {terms.priority: str(terms.priority)} | PRIORITIES
     due = terms.due and terms.due.isoformat(" ", "seconds").removesuffix("+00:00").removesuffix(" 23:59:59")
     return {
         "staffing": terms,
         "teams": teams_with_sizes().order_by("key"),
-        "priorities": sorted(priorities.items(), reverse=True),
-        "priority": priorities[terms.priority],
+        "priorities": [(value, priority_name(value)) for value in sorted({terms.priority, *PRIORITIES}, reverse=True)],
+        "priority": priority_name(terms.priority),
         "due": due or "",
     }

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext_lazy
 
 from raters.models import Rater
 from studies.enrollment.roster import STAGES
@@ -16,6 +17,12 @@ from tenancy.models.scoping import within
 from tenancy.pages.access import MemberRequest
 
 register = template.Library()
+PRIORITIES: dict[int, Any] = {
+    2: pgettext_lazy("priority", "Urgent"),
+    1: pgettext_lazy("priority", "High"),
+    0: pgettext_lazy("priority", "Normal"),
+    -1: pgettext_lazy("priority", "Low"),
+}
 PSEUDONYM = re.compile(r"\b(?:rater|simulated)-[a-z0-9]+\b")
 
 
@@ -45,6 +52,12 @@ def rater_link(context: template.Context, rater: Rater | str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def rater_name(context: template.Context, rater: Rater) -> str:
     return _name(context["request"], rater)
+
+
+@register.filter
+def priority_name(priority: int) -> object:
+    """The API can set a number that has no name."""
+    return PRIORITIES.get(priority, priority)
 
 
 @register.filter

@@ -9,6 +9,7 @@ from datetime import datetime
 from juryroom.core.fingerprint import fingerprint
 from juryroom.demo.scenarios import Written
 from raters.models import Rater
+from raters.pool import teams
 from studies.protocol.forms.base import Label
 
 POOL_SIZE = 40
@@ -16,6 +17,8 @@ REVIEWER = 1
 # This one always takes the first response, and is there to fail an exam.
 GUESSER = 40
 SECOND_LANGUAGES = ("es", "", "de", "zh", "fr", "", "pt", "hi", "ja", "", "ar")
+WEEKLY_HOURS = (10, 4, None, 20, 6)
+TEAMS = {"Generalists": range(1, 13), "Summaries": range(10, 26), "Code and tone": range(24, 40)}
 WARM_REASONS = (
     "It sounds like someone who wants to help.",
     "The other one gets straight to business. This one has some warmth.",
@@ -28,7 +31,7 @@ def pseudonym_of(number: int) -> str:
 
 
 def create_pool(organization_id: int, joined_at: datetime) -> None:
-    Rater.objects.bulk_create(
+    raters = Rater.objects.bulk_create(
         Rater(
             id=uuid.uuid5(uuid.NAMESPACE_OID, pseudonym_of(number)),
             organization_id=organization_id,
@@ -37,10 +40,13 @@ def create_pool(organization_id: int, joined_at: datetime) -> None:
             population=Rater.Population.SIMULATED,
             languages=sorted({"en", SECOND_LANGUAGES[number % len(SECOND_LANGUAGES)] or "en"}),
             is_reviewer=number == REVIEWER,
+            weekly_hours=WEEKLY_HOURS[number % len(WEEKLY_HOURS)],
             created_at=joined_at,
         )
         for number in range(1, POOL_SIZE + 1)
     )
+    memberships = [(raters[number - 1], [name]) for name, numbers in TEAMS.items() for number in numbers]
+    teams.join(organization_id, memberships)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class Scenario(BaseModel, extra="forbid"):
     opened: float  # Days ago.
     rating: Rating | None = None
     state: Literal["draft", "open", "paused", "closed"]
+    team: str = ""  # It staffs the study, which is then due in a week.
     judge: bool = False
     paid_out: bool = False
     note: str = ""  # The lead's, on the results.

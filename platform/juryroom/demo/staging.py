@@ -15,7 +15,9 @@ from juryroom.demo.scenarios import Scenario
 from juryroom.demo.simulation import Simulation
 from raters.models import Payout, Sanction
 from raters.pay import payouts
+from raters.pool.teams import find_teams
 from raters.work import sanctions
+from studies.enrollment import staffing
 from studies.enrollment.paying import prepare_payout
 from studies.exchange.uploads.intake import store_file
 from studies.lifecycle import drafts, states
@@ -57,6 +59,8 @@ def _follow_up(study: Study, scenario: Scenario, now: datetime) -> None:
         add_simulated_judge(study, scenario.by_text(), now, actor=ACTOR)
     for sanction in Sanction.objects.filter(study_id=study.pk):
         sanctions.appeal(sanction, APPEAL)
+    if scenario.team:
+        staffing.staff(study, find_teams([scenario.team]), {"due_at": now + timedelta(days=7)}, actor=ACTOR)
     if scenario.state == "paused":
         states.pause_study(study, actor=ACTOR)
     if scenario.state == "closed":

@@ -147,6 +147,7 @@
   gold: true
   opened: 2
   rating: {raters: [1, 12], also: [40], hasty: 12, days: 1.99, share: 0.6, answers: {overall: prefer_better}}
+  team: Generalists
   state: open
   protocol:
     title: "Everyday questions: three assistants"
