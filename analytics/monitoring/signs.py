@@ -46,7 +46,7 @@ PASTED = declare(
 REPEATED = declare("alert.repeated_reasons", "Gave one and the same reason in {count:,} of their {total:,} reasons.")
 BORROWED = declare(
     "alert.borrowed_reasons",
-    "Gave {count:,} of their {total:,} reasons in the very words of another rater on that item.",
+    "Gave {count:,} of their {total:,} reasons in the very words of another rater on that item, most often {other}.",
 )
 THOSE_REASONS = declare("chart.those_reasons", "Those reasons")
 OTHER_REASONS = declare("chart.other_reasons", "Their other reasons")
@@ -121,14 +121,19 @@ def _reason_flags(study: Study) -> Iterator[Flag]:
         if pasted[rater] >= max(FEWEST_PASTED, SHARE_PASTED * len(own)):
             yield _reason_flag("pasted_reasons", rater, PASTED, pasted[rater], len(own))
         repeats = max(Counter(text for *_, text in own if len(text) >= SHORTEST_REPEATED).values(), default=0)
-        borrowed = sum(len(reason[-1]) >= SHORTEST_BORROWED and len(authors[reason]) > 1 for reason in own)
+        borrowed = [reason for reason in own if len(reason[-1]) >= SHORTEST_BORROWED and len(authors[reason]) > 1]
         if repeats >= max(FEWEST_REPEATS, SHARE_REPEATED * len(own)):
             yield _reason_flag("repeated_reasons", rater, REPEATED, repeats, len(own))
-        elif borrowed >= max(FEWEST_BORROWED, SHARE_REPEATED * len(own)):
-            yield _reason_flag("repeated_reasons", rater, BORROWED, borrowed, len(own))
+        elif len(borrowed) >= max(FEWEST_BORROWED, SHARE_REPEATED * len(own)):
+            [(other, _)] = Counter(
+                name for reason in borrowed for name in sorted(authors[reason] - {rater})
+            ).most_common(1)
+            yield _reason_flag("repeated_reasons", rater, BORROWED, len(borrowed), len(own), other=other)
 
 
-def _reason_flag(kind: str, rater: str, sentence: Message, count: int, total: int) -> Flag:
+def _reason_flag(kind: str, rater: str, sentence: Message, count: int, total: int, **named: str) -> Flag:
     bars = (THOSE_REASONS, count, f"{count:,}"), (OTHER_REASONS, total - count, f"{total - count:,}")
     tally = Tally(count, total, FEWEST_REPEATS, SHARE_REPEATED)
-    return Flag(kind, rater, sentence.format(count=count, total=total), charts.bars(ANSWERS, *bars, most=total), tally)
+    return Flag(
+        kind, rater, sentence.format(count=count, total=total, **named), charts.bars(ANSWERS, *bars, most=total), tally
+    )

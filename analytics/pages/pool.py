@@ -22,6 +22,7 @@ from juryroom.core.database.ordering import NaturalOrder
 from juryroom.core.errors import Refusal
 from raters.models import Credential, Invitation, Rater, Team
 from raters.pool import people
+from raters.pool.teams import group_name
 from raters.terms.language_names import language_name
 from studies.enrollment import pool_list
 from studies.enrollment.lists import read_invitees
@@ -68,7 +69,10 @@ class PoolFilters(ListFilters):
         self.studies = list(Study.objects.order_by("-created_at").only("title", "state"))
         self.teams = list(Team.objects.order_by("key"))
         raters = Rater.objects.annotate(shown_name=pool_list.shown_name(reveal=self.reveal))
-        super().__init__(request.GET, raters.alias(sort_name=NaturalOrder("shown_name")))
+        asked = request.GET.copy()
+        if "team" in asked:
+            asked["team"] = group_name(asked["team"])
+        super().__init__(asked, raters.alias(sort_name=NaturalOrder("shown_name")))
         spoken = Rater.objects.values_list(Cast("languages", TextField()), flat=True).distinct()
         languages = {code for codes in spoken for code in json.loads(codes)}
         credentials = Credential.objects.order_by("name").values_list("name", flat=True).distinct()

@@ -41,7 +41,7 @@ def capacity_page(request: MemberRequest) -> HttpResponse:
     return render(request, "analytics/pool/capacity.html", context)
 
 
-@member_page(Role.VIEWER)
+@member_page(Role.MANAGER)  # An announcement may name a rater.
 def announcements_page(request: MemberRequest) -> HttpResponse:
     sent = Announcement.objects.select_related("study", "team").order_by("-pk")
     sent = sent.only("text", "author", "created_at", "study__title", "team__name")

@@ -30,12 +30,35 @@ def describe_kept(rater: Rater, detail: str) -> str:
     if detail == "population":
         return _("Their kind stays “{kind}”.").format(kind=rater.get_population_display())
     if detail == "languages":
-        return _("Their languages stay {languages}.").format(
-            languages=listed(list(map(language_name, rater.languages)))
-        )
+        return _("Their languages stay {languages}.").format(languages=in_words(rater, detail))
     if detail == "weekly_hours":
         return _("Their hours a week stay {hours:g}.").format(hours=rater.weekly_hours)
     return _("Their name stays as it was.") if detail == "name" else _("Their PayPal address stays as it was.")
+
+
+def describe_given(rater: Rater, detail: str) -> str:
+    """Says what the pool has taken from a list."""
+    sentence = {
+        "name": _("Their name becomes {value}."),
+        "paypal": _("Their PayPal address becomes {value}."),
+        "population": _("Their kind becomes “{value}”."),
+        "languages": _("Their languages become {value}."),
+        "weekly_hours": _("Their hours a week become {value}."),
+    }[detail]
+    return sentence.format(value=in_words(rater, detail))
+
+
+def describe_listed(person: Invitee, detail: str) -> str:
+    return _("The list says “{value}”.").format(value=in_words(person, detail))
+
+
+def in_words(person: Rater | Invitee, detail: str) -> str:
+    value = getattr(person, detail)
+    if detail == "languages":
+        return str(listed(list(map(language_name, value))))
+    if detail == "population":
+        return str(Rater.Population(value).label)
+    return f"{value:g}" if detail == "weekly_hours" else value
 
 
 def notes_on_kept(kept: dict[str, list[Rater]]) -> list[str]:

@@ -176,7 +176,7 @@ def _send_invitation(invitation: Invitation, connection: Any, *, paid: bool) -> 
         news = _("{organization} will write again if it approves your sign-up.")
     elif invitation.source == Invitation.Source.SIGN_UP:
         subject = _("You can start for {organization}")
-        news = _("{organization} has approved your sign-up.")
+        news = _("Your sign-up with {organization} is complete.")
     else:
         subject = _("{organization} asks for your judgment")
         news = _("{organization} invites you to judge some AI responses.")

@@ -47,6 +47,20 @@ def scrub_for_rater(study: Study, rater: Rater, text: Text, field: str = "reason
     return text if masked == in_english(text) else masked  # A rule's own sentence stays one that can be translated.
 
 
+def rater_named_in(study: Study, text: str) -> str | None:
+    """Returns a rater's name or address that the text holds, or a capitalized word of a name that is no usual word."""
+    everyone = _contact_details(study)
+    names = [name for details in everyone for name in details[1:]]
+    masked = _name_masker(names, [details[1] for details in everyone])(text)
+    changed = (word for word, after in zip(text.split(), masked.split(), strict=False) if word != after)
+    return next((word.strip(".,;:!?")[:60] for word in changed), None)
+
+
+def own_name_scrubber(rater: Rater) -> Scrub:
+    """Returns a function that masks this rater's name and addresses, and leaves ordinary words alone."""
+    return _name_masker([rater.name, rater.email, rater.paypal], [rater.name])
+
+
 def mask_systems(study: Study, text: str) -> str:
     return mask_names([*study.systems.values_list("name", flat=True), *study.protocol.design.mask_terms], text)
 
@@ -83,9 +97,13 @@ def _words_in_names(names: Iterable[str]) -> set[str]:
     return {_fold_case_and_accents(word) for name in named for word in re.findall(r"[^\W\d_]{3,}", name)} - NOT_NAMES
 
 
+def _name_masker(details: list[str], names: list[str]) -> Scrub:
+    return _make_scrubber(details, set(), _words_in_names(names) - ALSO_WORDS)
+
+
 def _make_scrubber(names: list[str], in_any_case: set[str], capitalized: set[str], mask: str = SOMEONE) -> Scrub:
-    # An address, a short name, or one in a script with no spaces is no word of its own.
     """Returns a function that masks these whole names, and the words in the two sets."""
+    # An address, a short name, or one in a script with no spaces is no word of its own.
     whole = {name for name in names if len(name) > 1 and not re.fullmatch(r"[A-Za-z]{3,}", name)}
     alternatives = "|".join(
         f"(?i:{re.escape(name)})" if {" ", "@"} & {*name} else re.escape(name)

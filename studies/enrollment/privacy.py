@@ -10,7 +10,8 @@ from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSu
 from raters.pool import mail, people, turned_away
 from raters.prolific.statuses import SETTLED
 from studies.enrollment import joining, paying
-from studies.models import Participant, Question, Rationale, Reading, Study
+from studies.enrollment.names import own_name_scrubber
+from studies.models import Announcement, Participant, Question, Rationale, Reading, Study
 from tenancy.models import Organization
 from tenancy.records import audit
 
@@ -98,7 +99,17 @@ def _confirm_by_mail(rater: Rater) -> None:
     mail.queue_notice(rater.organization_id, rater.email, subject, news)
 
 
+def _mask_name_in_messages(rater: Rater) -> None:
+    """Takes the rater's name out of what the organizers wrote to others."""
+    scrub = own_name_scrubber(rater)
+    for model, column in ((Announcement, "text"), (Question, "answer")):
+        for pk, text in model.objects.values_list("pk", column):
+            if (masked := scrub(text)) != text:
+                model.objects.filter(pk=pk).update(**{column: masked})
+
+
 def _erase_contact(rater: Rater) -> None:
+    _mask_name_in_messages(rater)
     marks = [turned_away.participation_mark(contact) for contact in (rater.email, rater.prolific_id) if contact]
     joined = Participant.objects.filter(rater=rater).exclude(study__state=Study.State.CLOSED)
     for study_id in joined.values_list("study", flat=True):

@@ -46,7 +46,8 @@ def staff(study: Study, teams: Sequence[Team] | None, urgency: dict[str, Any], *
     Staffing.objects.update(pressing_place=None)  # New terms for one study may relieve any other.
     if teams is not None:
         study.staffed_teams.exclude(team__in=teams).delete()
-        StaffedTeam.objects.bulk_create([StaffedTeam(**owner, team=team) for team in teams], ignore_conflicts=True)
+        staffed = [StaffedTeam(**owner, team=team, group=team.key) for team in teams]
+        StaffedTeam.objects.bulk_create(staffed, ignore_conflicts=True)
         update_invitations(study.organization_id)
     audit.record(study.organization_id, "study.staff", study.pk, actor=actor)
 
@@ -61,7 +62,7 @@ def update_invitations(organization_id: int) -> None:
             people.lock_pool(organization_id)
             new, changed = _changes_due()
             Invitation.objects.bulk_create(new, ignore_conflicts=True)
-            Invitation.objects.bulk_update(changed, ["state"], batch_size=500)
+            Invitation.objects.bulk_update(changed, ["state", "group"], batch_size=500)
 
 
 def notes_on_members(study: Study, now: datetime) -> list[str]:
@@ -88,26 +89,29 @@ def notes_on_members(study: Study, now: datetime) -> list[str]:
 
 
 def _changes_due() -> tuple[list[Invitation], list[Invitation]]:
-    """Returns the invitations to make, and those whose state is to change. None is saved."""
+    """Returns the invitations to make, and those whose state or group is to change. None is saved."""
     current = Study.objects.exclude(state=Study.State.CLOSED).filter(staffing__isnull=False)
-    teams_of = defaultdict(list)
-    for row in StaffedTeam.objects.filter(study__in=current).select_related("team").order_by("pk"):
-        teams_of[row.study_id].append(row.team)
-    members = defaultdict(list)
-    for team_id, rater_id in TeamMember.objects.values_list("team", "rater"):
+    members, crowd = defaultdict(list), set()
+    for team_id, rater_id, population in TeamMember.objects.values_list("team", "rater", "rater__population"):
         members[team_id].append(rater_id)
+        if population == Rater.Population.CROWD:
+            crowd.add(rater_id)
+    paid = set(current.filter(document__pay__has_key="currency").values_list("pk", flat=True)) if crowd else set()
     # Someone in several of a study's teams is reported under the one that came first.
+    staffed = StaffedTeam.objects.filter(study__in=current).order_by("-pk").values_list("study", "team", "group")
     groups = {
-        (study_id, rater_id): team.key
-        for study_id, teams in teams_of.items()
-        for team in reversed(teams)
-        for rater_id in members[team.pk]
+        (study_id, rater_id): group
+        for study_id, team_id, group in staffed
+        for rater_id in members[team_id]
+        if study_id in paid or rater_id not in crowd
     }
     changed, invited = [], Invitation.objects.filter(study_id__in=current.values("pk"))
-    for pk, study_id, rater_id, source, state in invited.values_list("pk", "study_id", "rater", "source", "state"):
-        wanted = State.UNSTAFFED if groups.pop((study_id, rater_id), None) is None else State.ADMITTED
-        if source == Source.TEAM and state != wanted:
-            changed.append(Invitation(pk=pk, state=wanted))
+    columns = ("pk", "study_id", "rater", "source", "state", "group", "participant")
+    for pk, study_id, rater_id, source, state, group, has_begun in invited.values_list(*columns):
+        group_now = groups.pop((study_id, rater_id), None)
+        wanted = State.UNSTAFFED if group_now is None else State.ADMITTED, group if has_begun else group_now or group
+        if source == Source.TEAM and (state, group) != wanted:
+            changed.append(Invitation(pk=pk, state=wanted[0], group=wanted[1]))
     return _new_invitations(groups) if groups else [], changed
 
 

@@ -17,6 +17,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="participant",
+            name="clarifications_seen",
+            field=models.PositiveIntegerField(default=0, help_text="How many stood on a page that they answered."),
+        ),
+        migrations.AddField(
+            model_name="participant",
             name="has_unread_answer",
             field=models.BooleanField(default=False, help_text="To a question of theirs."),
         ),
@@ -255,6 +260,12 @@ class Migration(migrations.Migration):
             name="StaffedTeam",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "group",
+                    models.CharField(
+                        help_text="The team's name in the results, which judgments record.", max_length=100
+                    ),
+                ),
                 (
                     "organization",
                     models.ForeignKey(

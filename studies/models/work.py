@@ -68,6 +68,9 @@ class Participant(Earnings):
     last_task = models.UUIDField(null=True, help_text="The task whose answer they can still take back.")
     last_fields = models.JSONField(default=dict, help_text="What its form sent, to fill the form in again.")
     last_answer_at = models.DateTimeField(null=True)
+    clarifications_seen = models.PositiveIntegerField(
+        default=0, help_text="How many stood on a page that they answered."
+    )
     taken_back = models.UUIDField(null=True, help_text="The task that shows its item again, once they have.")
 
     # Running totals, kept in the transaction that stores each judgment.

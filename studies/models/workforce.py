@@ -31,6 +31,7 @@ class Staffing(Owned):
 class StaffedTeam(Owned):
     study = models.ForeignKey(Study, models.CASCADE, related_name="staffed_teams", db_index=False)
     team = models.ForeignKey(Team, models.CASCADE, related_name="staffed_studies")
+    group = models.CharField(max_length=100, help_text="The team's name in the results, which judgments record.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "team"], name="staffed_once")]

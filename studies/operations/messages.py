@@ -91,7 +91,7 @@ def clarify(member: Member, study: Study, text: str) -> Created[ClarificationSer
     return Created(ClarificationSerializer(sent), _("The clarification is now part of the instructions."))
 
 
-@actions.get("announcements/", "announcements")
+@actions.get("announcements/", "announcements", role=Role.MANAGER)
 def list_announcements(member: Member) -> Page[AnnouncementSerializer]:
     return Page(Announcement.objects.select_related("team"))
 

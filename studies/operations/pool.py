@@ -83,8 +83,8 @@ def describe_edit(edited: bulk_edits.Edited) -> str:
 @actions.post("raters/import/", "import-raters", ImportInput)
 def import_raters(member: Member, file: Any, encoding: str, **options: Any) -> importing.Imported:
     """Adds people to the pool. It invites nobody and mails nobody."""
-    everyone = importing.read_people(file, encoding)
-    return importing.import_people(member.organization_id, everyone, **options, actor=str(member))
+    everyone, notes = importing.read_people(file, encoding)
+    return importing.import_people(member.organization_id, everyone, **options, notes=notes, actor=str(member))
 
 
 @actions.post("raters/edit/", "edit-raters", BulkEditInput)

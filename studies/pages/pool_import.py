@@ -55,14 +55,14 @@ def import_page(request: MemberRequest) -> HttpResponse:
 
 def _preview(request: MemberRequest, fields: dict[str, Any]) -> HttpResponse:
     """The page carries the list that was read, so nothing is stored before the manager agrees."""
-    everyone = importing.read_people(fields["file"], fields["encoding"])
+    everyone, notes = importing.read_people(fields["file"], fields["encoding"])
     options = {"population": fields["population"], "team": fields["team"]}
     imported = importing.import_people(
-        request.organization.pk, everyone, **options, dry_run=True, actor=str(request.member)
+        request.organization.pk, everyone, **options, dry_run=True, notes=notes, actor=str(request.member)
     )
     carried = {"options": options, "people": [(line, asdict(person)) for line, person in everyone]}
     # Those who need a look come first.
-    entries = sorted(imported.people, key=lambda entry: not entry.kept)[:MOST_SHOWN]
+    entries = sorted(imported.people, key=lambda entry: not (entry.kept or entry.changes))[:MOST_SHOWN]
     context = {
         "imported": imported,
         "entries": [(entry, Rater.Population(entry.population).label) for entry in entries],

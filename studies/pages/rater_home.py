@@ -71,7 +71,7 @@ def home(request: HttpRequest, invitation: Invitation, participant: Participant 
         ],
         "can_be_mailed": _can_be_mailed(rater),
         "hours": request.POST.get(
-            "weekly_hours", "" if rater.weekly_hours is None else typed_number(rater.weekly_hours)
+            "weekly_hours", "" if rater.weekly_hours is None else typed_number(f"{rater.weekly_hours:g}")
         ),
     }
     return render(request, "rater/home.html", context | _week_and_rest(rater, now), status=400 if problem else 200)

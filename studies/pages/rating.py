@@ -101,6 +101,9 @@ def _handle_answer(
     protocol = participant.study.protocol
     form = AnswerForm(protocol.criteria, _shown_for_validation(request, task, protocol), request.POST)
     if answers := _posted_answers(request, form, protocol):
+        # One that came while this task was open was not on its page, so the next page shows it.
+        if request.POST.get("_clarifications") == str(sent := len(participant.study.clarifications_sent)):
+            participant.clarifications_seen = sent
         if store(task, answers, now, seconds) is None:
             return _handle_second_answer(request, participant, task_id)
         return None

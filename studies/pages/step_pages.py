@@ -73,14 +73,14 @@ def step_page(
     if participant and step.task:
         template, is_taken_back = "task", step.task.state == Task.State.TAKEN_BACK
         earlier_fields = QueryDict(urlencode(participant.last_fields)) if is_taken_back else None
-        clarifications, answered_at = study.clarifications_sent, participant.last_answer_at
+        clarifications = study.clarifications_sent
         context |= {
             "task_id": step.task.pk,
             "form": form or AnswerForm(protocol.criteria, shown_in(step.task, protocol), earlier_fields),
             "is_taken_back": is_taken_back,
             "typed_question": request.POST.get("_question", ""),
             "clarifications": clarifications,
-            "clarified": bool(clarifications and answered_at and clarifications[-1].created_at > answered_at),
+            "new_clarifications": clarifications[participant.clarifications_seen :],
             # What a blank page says of the protocol is rendered once for each revision.
             "edition": None if form or is_taken_back else f"{study.pk}:{study.revision}:{study.changed_at.timestamp()}",
             "pilot": bool(study.pilot_round),

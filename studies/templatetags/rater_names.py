@@ -6,7 +6,7 @@ from typing import Any
 
 from django import template
 from django.urls import reverse
-from django.utils.html import conditional_escape, format_html
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
@@ -69,7 +69,7 @@ def stage_name(stage: str) -> object:
 @register.filter
 def with_names(message: Any, request: MemberRequest) -> SafeString:
     """Puts the name before each pseudonym in a message. The API gives the same message without."""
-    html, member = conditional_escape(getattr(message, "message", message)), getattr(request, "member", None)
+    html, member = format_html("{}", getattr(message, "message", message)), getattr(request, "member", None)
     if not (member and member.can_manage and (pseudonyms := PSEUDONYM.findall(html))):
         return html
     with within(member.organization_id):

@@ -128,6 +128,7 @@ def qualified_for(study: Study, raters: Sequence[Rater], now: datetime) -> list[
         rater
         for rater in raters
         if not rater.erasure_asked_at
+        and (rater.languages or not study.protocol.recruit.languages)
         and not records.lacking(study.protocol.recruit, rater)
         and not records.needs_exam(study, rater, participant := joined.get(rater.pk))
         and not (participant and participant.status in ("excluded", "paused"))

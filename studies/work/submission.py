@@ -119,10 +119,10 @@ def _store_instead(task: Task, answers: Answers, now: datetime, reported: float 
     task.state = Task.State.ANSWERED
     prepared.update(task, ("state", "seconds"))
     kept = {name: getattr(earlier, name) for name in ("batch", "position", "started_at", "late")}
-    review = "" if answers.abstained else earlier.review
-    judgment = _record(task, answers, now, surplus=surplus, review=review, **kept)
+    review, was_paid = "" if answers.abstained else earlier.review, undo.was_paid_as_a_task(earlier)
+    judgment = _record(task, answers, now, surplus=surplus, review=review, keeps_pay=was_paid, **kept)
     undo.supersede(earlier, judgment, slot)
-    if pay and not (answers.abstained or undo.was_paid_as_a_task(earlier)):
+    if pay and not (answers.abstained or was_paid):
         ledger.pay_for_judgment(participant, pay, judgment.pk, skipped=False, now=now)
     participant.answered += 1
     participant.rubric_hash, participant.unwatched = task.rubric_hash, task.looks_like_work
@@ -210,7 +210,7 @@ def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[int | None,
     return (slot.pk if assignment.settle(slot, participant, abstained=answers.abstained) else None), False
 
 
-def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Judgment:
+def _record(task: Task, answers: Answers, now: datetime, *, keeps_pay: bool = False, **standing: Any) -> Judgment:
     participant = task.participant
     study, rater = participant.study, participant.rater
     outputs = outputs_of(task.unit, task.order) if task.unit else []
@@ -222,6 +222,9 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         "started_at": task.served_at,
         "late": now > task.leased_until,
     } | standing
+    # To abstain on hidden gold is no miss. After an undo it keeps the pay, so then it must not escape the check.
+    passes_on = answers.abstained and task.looks_like_work and not keeps_pay
+    is_scored = not (answers.skipped or passes_on)
     hasty = (now - conditions["started_at"]).total_seconds() < study.protocol.rules.too_fast.seconds
     judgment = Judgment(
         organization_id=study.organization_id,
@@ -246,9 +249,7 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         labels=labels,
         unclear=answers.unclear,
         state="skipped" if answers.skipped else "abstained" if answers.abstained else "answered",
-        hit=gold_tasks.is_hit(study.protocol, task.gold, labels, task.order)
-        if task.gold and not answers.skipped
-        else None,
+        hit=gold_tasks.is_hit(study.protocol, task.gold, labels, task.order) if task.gold and is_scored else None,
         too_fast=hasty and task.looks_like_work and not answers.abstained,
         reported=REPORT in answers.reasons,
         submitted_at=now,

@@ -21,7 +21,7 @@ RATER_TOTALS = (
 PARTICIPANT_TOTALS = (
     *("active_ms", "accrued", "earned", "posted", "pending", "reserved_until", "rubric_hash"),
     *("answered", "worked", "repeated", "skipped", "samples_owed", "unwatched"),
-    *("last_task", "last_fields", "last_answer_at", "taken_back"),
+    *("last_task", "last_fields", "last_answer_at", "taken_back", "clarifications_seen"),
 )
 
 

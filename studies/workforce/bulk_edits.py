@@ -12,6 +12,7 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from raters.models import Rater, Team
 from raters.pool import people, teams
 from studies.enrollment import staffing
+from studies.models import StaffedTeam
 from tenancy.records import audit
 
 
@@ -72,6 +73,9 @@ def rename_team(team: Team, name: str, *, actor: str) -> Team:
     if Team.objects.filter(key=team.key).exclude(pk=team.pk).exists():
         raise Conflict(_("Another team has this name already."))
     team.save(update_fields=["name", "key"])
+    # Judgments record their group for good, so a new name in a study that has begun would split the team in two.
+    StaffedTeam.objects.filter(team=team, study__participants=None).update(group=team.key)
+    staffing.update_invitations(team.organization_id)
     audit.record(team.organization_id, "team.rename", team.pk, actor=actor)
     return team
 

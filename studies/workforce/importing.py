@@ -14,10 +14,20 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import listed
 from raters.models import Rater, TeamMember
 from raters.pool import people, teams
-from raters.pool.differences import DETAILS, describe_kept, differences, is_given, notes_on_kept
+from raters.pool.differences import (
+    DETAILS,
+    describe_given,
+    describe_kept,
+    describe_listed,
+    differences,
+    in_words,
+    is_given,
+    notes_on_kept,
+)
 from raters.pool.invitations import Invitee, rater_from
 from studies.enrollment import staffing
 from studies.enrollment.lists import validated_invitee
+from studies.formats.columns import column_notes
 from studies.formats.invitees import people_in_file
 from tenancy.records import audit
 
@@ -37,6 +47,7 @@ class Entry:
     population: str
     languages: list[str]
     teams: list[str]
+    changes: list[str]  # What it adds to the record of someone who is known, or replaces in it.
     kept: list[str]  # What the pool keeps, although the file says otherwise.
 
 
@@ -50,22 +61,23 @@ class Imported:
     dry_run: bool
 
 
-def read_people(file: IO[bytes], encoding: str = "") -> list[Listed]:
-    """Returns the people that a file lists, or refuses it with each faulty line."""
-    rows = people_in_file(file, MOST_PEOPLE, encoding)
+def read_people(file: IO[bytes], encoding: str = "") -> tuple[list[Listed], list[str]]:
+    """Returns the people that a file lists, and notes on what was not read. It refuses one with each faulty line."""
+    unread: dict[str, None] = {}
+    rows = people_in_file(file, MOST_PEOPLE, encoding, unread)
     if len(rows) > MOST_PEOPLE:
         raise Refusal(_("Import at most {most:,} people at a time.").format(most=MOST_PEOPLE))
     everyone, problems = [], []
     for line, row in rows:
         try:
-            everyone.append((line, validated_invitee(row | {"team": row["team"] or row["group"]})))
+            everyone.append((line, validated_invitee(row | {"team": f"{row['team']}, {row['group']}"})))
         except Refusal as refusal:
             problems.append(Problem(refusal.problems[0].message, line))
     if problems:
         raise Refusal(*problems[:MOST_PROBLEMS])
     if not everyone:
         raise Refusal(_("The file lists nobody."))
-    return _each_once(everyone)
+    return _each_once(everyone), list(map(str, column_notes({}, list(unread))))
 
 
 @transaction.atomic
@@ -77,6 +89,7 @@ def import_people(
     team: str = "",
     overwrite: bool = False,
     dry_run: bool = False,
+    notes: Sequence[str] = (),
     actor: str,
 ) -> Imported:
     """Adds those who are new, and fills gaps in the others' records. Only `overwrite` replaces what the pool knows.
@@ -95,21 +108,29 @@ def import_people(
     for line, person in everyone:
         rater = known.get(line) or rater_from(person, organization_id, Rater.Population.INTERNAL)
         outcome: Literal["added", "updated", "unchanged"] = "added"
+        changes = []
         if line in known:
-            joins_a_team = any((rater.pk, teams.group_name(name)) not in in_teams for name in person.teams)
-            outcome = "updated" if _take_details(rater, person, overwrite=overwrite) or joins_a_team else "unchanged"
-        sentences = [describe_kept(rater, detail) for detail in differences(rater, person)]
-        for sentence in sentences:
-            kept[sentence].append(rater)
+            changes = [describe_given(rater, detail) for detail in _take_details(rater, person, overwrite=overwrite)]
+            if joined := [name for name in person.teams if (rater.pk, teams.group_name(name)) not in in_teams]:
+                changes.append(_("They join {teams}.").format(teams=listed(joined)))
+            outcome = "updated" if changes else "unchanged"
+        sentences = []
+        for detail in differences(rater, person):
+            kept[sentence := describe_kept(rater, detail)].append(rater)
+            sentences.append(f"{sentence} {describe_listed(person, detail)}")
         pseudonym = None if dry_run and outcome == "added" else rater.pseudonym
         details = (rater.name, rater.email, rater.population, list(rater.languages), list(person.teams))
         raters.append(rater)
-        entries.append(Entry(line, outcome, pseudonym, *details, sentences))
-    notes = [*notes_on_kept(kept), *_notes_on_namesakes([entry for entry in entries if entry.outcome == "added"])]
+        entries.append(Entry(line, outcome, pseudonym, *details, changes, sentences))
+    notes = [
+        *notes,
+        *notes_on_kept(kept),
+        *_notes_on_namesakes([entry for entry in entries if entry.outcome == "added"]),
+    ]
     if not dry_run:
         _store(organization_id, raters, entries, actor=actor)
     counts = [sum(entry.outcome == outcome for entry in entries) for outcome in ("added", "updated", "unchanged")]
-    return Imported(counts[0], counts[1], counts[2], entries, notes, dry_run)
+    return Imported(counts[0], counts[1], counts[2], entries, list(notes), dry_run)
 
 
 def _each_once(everyone: list[Listed]) -> list[Listed]:
@@ -122,11 +143,14 @@ def _each_once(everyone: list[Listed]) -> list[Listed]:
         earlier_line, earlier = first[person.identity]
         single = [detail for detail in DETAILS if detail != "languages"]
         given = {detail: getattr(person, detail) for detail in single if is_given(getattr(person, detail))}
-        differs = any(
-            is_given(getattr(earlier, detail)) and str(getattr(earlier, detail)).casefold() != str(value).casefold()
-            for detail, value in given.items()
-        )
-        if differs or not person.email:
+        for detail, value in given.items():
+            if is_given(getattr(earlier, detail)) and str(getattr(earlier, detail)).casefold() != str(value).casefold():
+                message = _("“{name}” is on line {line} too, with “{earlier}” where this row has “{value}”.")
+                both = {"earlier": in_words(earlier, detail), "value": in_words(person, detail)}
+                raise Refusal(
+                    Problem(message.format(name=person.email or person.name, line=earlier_line, **both), line)
+                )
+        if not person.email:
             message = _(
                 "“{name}” is on line {line} too. Give each person one row, and an address or a name of their own."
             )
@@ -164,22 +188,25 @@ def _known_raters(everyone: Sequence[Listed]) -> dict[int, Rater]:
     return known
 
 
-def _take_details(rater: Rater, person: Invitee, *, overwrite: bool) -> bool:
-    """Changes the rater, unsaved, and returns whether anything differs now."""
-    before = [getattr(rater, detail) for detail in DETAILS]
+def _take_details(rater: Rater, person: Invitee, *, overwrite: bool) -> list[str]:
+    """Changes the rater, unsaved, and returns the details that differ now."""
+    before = {detail: getattr(rater, detail) for detail in DETAILS}
     for detail in DETAILS:
         given, known = getattr(person, detail), getattr(rater, detail)
         is_fixed = detail == "population" and Rater.Population.SIMULATED in (given, known)
         if is_given(given) and (overwrite or not is_given(known)) and not is_fixed:
             setattr(rater, detail, given)
-    return before != [getattr(rater, detail) for detail in DETAILS]
+    return [detail for detail in DETAILS if getattr(rater, detail) != before[detail]]
 
 
 def _notes_on_namesakes(added: list[Entry]) -> list[str]:
     unconfirmed = Rater.objects.filter(email__in=[entry.email for entry in added if entry.email])
     nameless = Rater.objects.filter(email="", name__in=[entry.name for entry in added if entry.name])
     names = list((unconfirmed | nameless).values_list("pseudonym", flat=True)[:5])
-    message = _("The pool has others of the same name or unconfirmed address: {names}. They count as other people.")
+    message = _(
+        "The pool has others of the same name or unconfirmed address: {names}. They count as other people. If they "
+        "are the same, first give them that address on their own pages."
+    )
     return [message.format(names=listed(names))] if names else []
 
 

@@ -9,11 +9,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from juryroom.core.errors import Conflict
+from juryroom.core.errors import Conflict, Refusal
 from juryroom.core.typed_text import required_text
 from raters.models import Invitation, Team
 from studies.content.turns import Content
-from studies.enrollment.names import mask_names, mask_systems, scrub_for_rater, scrub_for_record
+from studies.enrollment.names import mask_names, mask_systems, rater_named_in
 from studies.models import Announcement, Clarification, Participant, Question, Study, System
 from studies.work import participants
 from studies.work.locking import change_study
@@ -55,7 +55,7 @@ def answer(question: Question, text: str, *, for_all: bool, actor: str) -> Quest
     """Answers a question, or replaces its answer. `for_all` also makes it a clarification, without the question."""
     participant = participants.lock(question.participant)
     question, study = Question.objects.get(pk=question.pk), participant.study
-    question.answer = str(scrub_for_rater(study, participant.rater, text, "text", LONGEST))
+    question.answer = mask_systems(study, required_text(text, "text", LONGEST))
     question.answered_by, question.answered_at = actor, timezone.now()
     if for_all:
         question.clarification = clarify(study, text, actor=actor)
@@ -67,7 +67,14 @@ def answer(question: Question, text: str, *, for_all: bool, actor: str) -> Quest
 
 def clarify(study: Study, text: str, *, actor: str) -> Clarification:
     """Adds to the instructions that every rater of the study reads. The same text again adds nothing."""
-    text = mask_systems(study, scrub_for_record(study, text, "text", LONGEST))
+    text = mask_systems(study, required_text(text, "text", LONGEST))
+    # It can be neither erased nor corrected, so a name must not get in, and a mask must not garble it.
+    if word := rater_named_in(study, text):
+        message = _(
+            "“{word}” may name a rater, and a clarification stays in the report for good. Leave the name out or, if "
+            "you mean the word, write it in lower case."
+        )
+        raise Refusal(message.format(word=word))
     with change_study(study, "study.clarify", actor=actor) as study:
         if not study.is_running:
             raise Conflict(_("Only a running study takes a clarification. In a draft, edit the instructions."))

@@ -33,6 +33,11 @@ def test_a_managers_week(served_team, new_page, tmp_path):
     page.get_by_label("Select all on this page").check()
     page.get_by_role("button", name="Teams and details").click()
     dialog.get_by_label("Add to a team").fill("Berlin")
+    dialog.get_by_label("Add languages").fill("Elvish")
+    press(page, "Save", dialog)
+    expect(dialog.get_by_role("alert")).to_contain_text("Elvish")
+    expect(dialog.get_by_label("Add to a team")).to_have_value("Berlin")
+    dialog.get_by_label("Add languages").fill("")
     with page.expect_navigation():
         page.keyboard.press("Enter")
     expect(page.get_by_role("status").first).to_have_text("Saved for 2 raters.")

@@ -147,3 +147,24 @@ def test_only_a_reason_that_is_mostly_pasted_from_elsewhere_is_marked(served_tea
 
     assert mark_after_pasting("It goes on at some length about the matter.") == ""
     assert mark_after_pasting("Response A is more comprehensive and better structured overall.") == "yes"
+
+
+def test_a_question_with_no_network_leaves_the_task_open_and_a_refused_answer_is_shown(served_team, new_page):
+    phone = new_page(expected="Failed to load resource", **PHONE)
+    study = served_team.open_study(criteria=[{"key": "overall", "rationale": "required"}])
+    rater = study.rater()
+    phone.goto(rater.url)
+    phone.context.set_offline(True)
+    phone.get_by_text("Ask the organizers a question").tap()
+    phone.get_by_label("What is unclear").fill("Does tone count?")
+    phone.get_by_role("button", name="Ask").tap()
+    expect(phone.get_by_role("alert")).to_contain_text(KEPT)
+    phone.get_by_label("Tie").tap()
+    phone.get_by_role("button", name="Send").tap()
+    expect(phone.locator("#next")).to_have_attribute("inert", "")
+    phone.goto("about:blank")
+    phone.context.set_offline(False)
+    phone.goto(f"{rater.url}home/")
+    expect(phone.get_by_text("One of your answers needs attention.")).to_be_visible()
+    expect(phone.get_by_label("Tie")).to_be_checked()
+    assert ([row["text"] for row in served_team.every("questions/")], study.judgments()) == (["Does tone count?"], [])

@@ -68,20 +68,22 @@ def summarize(comparison: Comparison, focus: tuple[str, str] | None, scale: Scal
         systems = [SystemStrength(system=row.system, strength=row.strength) for row in comparison.ranking[:MOST_LISTED]]
     else:
         systems = [SystemMean(system=row.system, mean=row.mean) for row in comparison.systems[:MOST_LISTED] if row.mean]
-    lead, ahead, decided_by = None, None, None
+    lead, ahead, ahead_for_these_raters, decided_by = None, None, None, None
     if focus and (difference := comparison.difference_between(focus)):
         deciding = deciding_part(difference, scale)
         plain, corrected = difference.bare(), deciding.bare().replace(**vars(deciding.after_correction))
         if tuple(difference.systems) != focus:
             plain, corrected = _flipped(plain), _flipped(corrected, even_value(scale))
         lead, decided_by = Lead.of(plain, systems=list(focus)), corrected
-        if deciding.decided:
-            ahead = leader_first(difference, scale, options.direction)[0]
+        if deciding.decided or deciding.decided_for_these_raters:
+            ahead_for_these_raters = leader_first(difference, scale, options.direction)[0]
+            ahead = ahead_for_these_raters if deciding.decided else None
     return Cut(
         verdict=comparison.verdict or None,
         systems=systems,
         difference=lead,
         ahead=ahead,
+        ahead_for_these_raters=ahead_for_these_raters,
         decided_by=decided_by if options.pair else False,
         one_raters_view=_rests_on_one_rater(comparison.holds_for, options),
         candidate_lead=comparison.candidate_lead,

@@ -11,6 +11,7 @@ from analytics.results.study.conduct import Tally, standing_exclusions
 from analytics.results.study.schedule import adjudication_to_come, was_in_sight
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
+from analytics.results.types.comparison import Cut
 from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.raters import LiveRaterResults
@@ -58,15 +59,20 @@ def unverified_caveats(study: DeclaredStudy, primary: CriterionResults | None) -
     cuts = {cut.variant: cut for cut in primary.sensitivity} if primary else {}
     if not cuts:
         yield Caveat(code="unverified_raters", message=message)
-    elif "without_unverified" not in cuts:
-        yield Caveat(
-            code="rests_on_unverified", message=paragraph([message, Message("No answer is left without them.")])
-        )
-    elif cuts["without_unverified"].ahead == cuts["as_reported"].ahead:
-        yield Caveat(code="unverified_raters", message=paragraph([message, Message("The verdict holds without them.")]))
-    else:
-        outcome = Message("The verdict does not hold without them.")
-        yield Caveat(code="rests_on_unverified", message=paragraph([message, outcome]))
+        return
+    holds, outcome = _outcome_without(cuts["as_reported"], cuts.get("without_unverified"))
+    yield Caveat(code="unverified_raters" if holds else "rests_on_unverified", message=paragraph([message, outcome]))
+
+
+def _outcome_without(reported: Cut, without: Cut | None) -> tuple[bool, Message]:
+    """A lead that is claimed only for these raters is in the headline too, so it must hold as well."""
+    if without is None:
+        return False, Message("No answer is left without them.")
+    if reported.ahead_for_these_raters != without.ahead_for_these_raters or (reported.ahead and not without.ahead):
+        return False, Message("The verdict does not hold without them.")
+    if reported.ahead_for_these_raters is None:
+        return True, Message("No system is clearly ahead, with them or without them.")
+    return True, Message("The verdict holds without them.")
 
 
 def imported_caveats(dossier: Dossier, known: Cases, on_sources: list[Caveat]) -> list[Caveat]:

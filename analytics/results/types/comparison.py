@@ -120,6 +120,7 @@ class Cut(Result):
     systems: list[SystemStrength | SystemMean]
     difference: Lead | None
     ahead: str | None  # Whichever of the two is shown to be the better.
+    ahead_for_these_raters: str | None = None  # The same, if nothing is claimed of other raters.
     # With a candidate: the estimate that `ahead` goes by, after correction, or None if the two were not compared.
     decided_by: Estimate | SkipJsonSchema[Literal[False]] | None = False
     one_raters_view: bool = False  # It rests on one rater, though it was meant to hold for others.

@@ -10,7 +10,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.html import conditional_escape
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
@@ -73,4 +73,4 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
 def show_problem(request: HttpRequest, problem: Problem) -> None:
     if problem.field in FIELD_LABELS:
         problem = replace(problem, field=str(FIELD_LABELS[problem.field]))
-    messages.error(request, conditional_escape(str(problem.sentence)))
+    messages.error(request, format_html("{}", str(problem.sentence)))

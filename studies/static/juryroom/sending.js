@@ -23,7 +23,9 @@
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
       if (response.status > 500) return null;
-      return { html: await response.text(), address: response.redirected ? response.url : path };
+      const address = response.redirected ? response.url : path;
+      const wasRefused = !response.ok || /\?(already-answered|too-late)$/.test(address);
+      return { html: await response.text(), address, wasRefused };
     } catch {
       return null;
     }
@@ -36,7 +38,6 @@
     notice.setAttribute("role", "alert");
     notice.textContent = main.dataset.keptMessage;
     main.append(notice);
-    for (const other of document.forms) other.inert = true;
   }
 
   const chanceToRetry = () =>
@@ -45,10 +46,15 @@
       addEventListener("online", resolve, { once: true });
     });
 
-  async function deliver(letter) {
+  function holdThePage() {
+    sayThatItIsKept();
+    for (const other of document.forms) other.inert = true;
+  }
+
+  async function deliver(letter, whileWaiting = holdThePage) {
     let page;
     while (!(page = await post(letter))) {
-      sayThatItIsKept();
+      whileWaiting();
       await chanceToRetry();
     }
     if (letter.key) changeOutbox(letter.key, null);
@@ -60,11 +66,28 @@
     const letters = Object.values(kept.read(OUTBOX) ?? {});
     if (!letters.length || !document.querySelector("[data-kept-message]")) return;
     isSending = true;
-    let page;
-    for (const letter of letters) page = await deliver(letter);
-    if (page.address === location.pathname) showPage(page.html, page.address);
+    const pages = [];
+    for (const letter of letters) pages.push(await deliver(letter));
+    // The rater must learn of a refusal, on whichever of their pages they are.
+    const page = pages.find(({ wasRefused }) => wasRefused) ?? pages.at(-1);
+    if (page.wasRefused || page.address === location.pathname) showPage(page.html, page.address);
     else location.reload();
     isSending = false;
+  }
+
+  // A question that has to wait does so in the background, since the rater goes on with the task.
+  async function ask(letter, asking) {
+    let hasWaited = false;
+    const page = await deliver(letter, () => {
+      if (hasWaited) return;
+      hasWaited = asking.inert = true;
+      isSending = false;
+      document.body.removeAttribute("aria-busy");
+      sayThatItIsKept();
+    });
+    if (hasWaited && (isSending || !asking.isConnected)) return;
+    isSending = false;
+    showPage(page.html, page.address);
   }
 
   addEventListener("submit", async (event) => {
@@ -80,6 +103,7 @@
       changeOutbox(letter.key, letter);
     }
     document.body.setAttribute("aria-busy", "true");
+    if (target.id === "ask") return ask(letter, target);
     const page = await deliver(letter);
     isSending = false;
     showPage(page.html, page.address);

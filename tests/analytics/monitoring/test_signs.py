@@ -63,7 +63,7 @@ def test_pasted_and_repeated_reasons_are_flagged_without_being_quoted(team):
     assert (flagged(study, "pasted_reasons"), flagged(study, "repeated_reasons")) == ({paster.name}, {repeater.name})
     assert "helpful" not in str(study.alerts())
     assert (
-        "pasted from elsewhere. Your keystrokes are not recorded"
+        "paste one from elsewhere. Your keystrokes are not recorded"
         in Page.open(team.new_session(), study.links(1)[0]).text
     )
 
@@ -135,3 +135,15 @@ def test_the_results_say_how_many_were_unverified_and_whether_the_verdict_needs_
     assert (study.results()["study"]["unverified_raters"], study.caveats()[code].endswith(sentence)) == (6, True)
     report = team.console().visit(f"{study.home}report/").text
     assert ("6 of them signed up and are unverified." in report, sentence in report) == (True, True)
+
+
+def test_a_lead_that_is_claimed_only_for_these_raters_must_hold_without_the_unverified_too(team):
+    study = team.open_study(cases=12, per_unit=4, **NO_BREAKS)
+    url = study.call("POST", "sign-up/open/")["url"]
+    for number in range(3):
+        browser = team.new_session()
+        Rater(browser, link_on(sign_up(browser, url, f"simulated{number}@example.org"))).work()
+    study.rater().work(lambda page: "tie")
+    reported = study.results()["criteria"]["overall"]["sensitivity"][0]
+    assert (reported["ahead"], reported["ahead_for_these_raters"]) == (None, "Orion")
+    assert study.caveats()["rests_on_unverified"].endswith("The verdict does not hold without them.")

@@ -230,3 +230,17 @@ def test_neither_undo_nor_the_home_tells_hidden_gold_from_work(team, clock):
     # Every task, of whatever purpose, moves each figure on the home by the same step.
     steps = {(before[0] - after[0], round(after[1] - before[1], 2)) for (_, before), (_, after) in pairwise(homes)}
     assert steps == {(1, 0.1)}
+
+
+@pytest.mark.parametrize(("after_an_undo", "hit"), [(False, None), (True, False)])
+def test_to_abstain_on_hidden_gold_is_a_miss_only_if_it_keeps_the_pay(team, after_an_undo, hit):
+    study = team.open_study(cases=6, gold=samples.gold(hidden=2), checks={"hidden_gold": 0.5}, pay=PAY, **NO_EXAM)
+    rater = study.rater()
+    while rater.look().step == "task":
+        if after_an_undo:
+            rater.answer(better_side)
+            rater.look().send("#undo").send(overall="abstain")
+        else:
+            rater.answer("abstain")
+    checks = [row for row in study.judgments() if row["purpose"] == "hidden_gold" and row["state"] == "abstained"]
+    assert [row["hit"] for row in checks] == [hit, hit]

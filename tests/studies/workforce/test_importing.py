@@ -46,7 +46,10 @@ def test_what_differs_is_kept_and_named_unless_it_is_to_be_overwritten(team):
     import_people(team, CLEAN)
     changed = "email,population,languages,paypal,team\nsimulated2@example.org,expert,es,pay2@example.org,Night\n"
     answer = import_people(team, changed)
-    assert answer["people"][0]["kept"] == ["Their kind stays “Crowd workers”.", "Their languages stay French."]
+    assert answer["people"][0]["kept"] == [
+        "Their kind stays “Crowd workers”. The list says “Experts”.",
+        "Their languages stay French. The list says “Spanish”.",
+    ]
     assert all(answer["people"][0]["rater"] in note for note in answer["notes"]) and len(answer["notes"]) == 2
     assert pool(team)[1][2:] == [["Legal", "Medical", "Night"], "crowd", ["fr"], "pay2@example.org"]
     assert import_people(team, changed, overwrite=True)["notes"] == []
@@ -135,3 +138,27 @@ def test_a_bulk_edit_says_what_it_passed_over_and_refuses_a_stranger(team):
     assert (answer["notes"], pool(team)[0][3]) == (["1 simulated rater stays simulated."], "simulated")
     team.call("POST", "raters/edit/", expect=400, json={"raters": [*chosen, "rater-nobody"], "add_teams": ["Core"]})
     assert team.every("teams/") == []
+
+
+def test_a_preview_names_each_change_what_the_list_says_and_the_unread_columns(team):
+    import_people(team, "email,name,hours\none@example.org,Simulated One,12")
+    content = "email,name,Hours/week,paypal,team,group,Squad\none@example.org,Simulated One,30,pay@example.org,A,B,C"
+    preview = import_people(team, content, dry_run=True)
+    [entry] = preview["people"]
+    assert entry["changes"] == ["Their PayPal address becomes pay@example.org.", "They join A and B."]
+    assert entry["kept"] == ["Their hours a week stay 12. The list says “30”."]
+    assert preview["notes"][0] == "Not read: “Squad”."
+
+
+def test_a_total_a_named_address_and_a_cell_with_no_value_are_read_as_meant(team):
+    content = "name,email,languages,hours\n,Simulated One <One@example.org>,N/A,-\nTotal,,,15"
+    people = import_people(team, content)["people"]
+    assert [(one["name"], one["email"], one["languages"]) for one in people] == [
+        ("Simulated One", "one@example.org", [])
+    ]
+
+
+def test_a_refusal_in_the_console_sets_code_as_code(team):
+    page = team.console().visit(f"/o/{team.slug}/pool/import/")
+    page = page.send("#import", files={"file": ("people.csv", "one@example.org\ntwo@example.org")})
+    assert [code.get_text() for code in page.html.select(".notice.error code")][:2] == ["email", "name"]

@@ -4,6 +4,7 @@ from studies.models import Participant, Question
 from studies.tasks import sweep_work_mail
 from tenancy.models.scoping import within
 from tests.support import samples
+from tests.support.crowd import NO_BREAKS
 from tests.support.pages import Page, Rater
 from tests.support.workforce import import_people, member, offered, simulated, staff
 
@@ -153,3 +154,45 @@ def test_a_lost_link_goes_only_to_a_confirmed_address_and_the_page_tells_nothing
 
 def test_with_no_mail_server_the_page_says_whom_to_ask(team):
     assert "ask the person who invited you" in Page.open(team.new_session(), f"{team.url}/lost-link/").text
+
+
+def named_raters(team, study):
+    import_people(team, [simulated(1, name="Simulated Will Green", team="Core"), simulated(2, team="Core")])
+    staff(study, "Core")
+    return member(study, 1).consent(), member(study, 2).consent()
+
+
+def test_a_clarification_that_comes_during_a_task_stands_on_the_next_until_one_is_answered(team):
+    study = team.open_study(cases=4, **NO_BREAKS)
+    rater = study.rater()
+    on_screen = rater.look()
+    for text in ("Ignore tone.", "Ignore length."):
+        study.call("POST", "clarifications/", json={"text": text})
+    following = on_screen.send(overall="tie")
+    assert [one.get_text() for one in following.html.select(".notice .lines")] == ["Ignore tone.", "Ignore length."]
+    assert following.send(overall="tie").html.select(".notice .lines") == []
+
+
+def test_a_clarification_is_sent_as_written_or_refused_if_it_may_name_a_rater(team):
+    study = team.open_study()
+    named_raters(team, study)
+    for text, word in (("Ask Simulated1@example.org.", "Simulated1@example.org"), ("Go. Green means go.", "Green")):
+        refusal = study.call("POST", "clarifications/", json={"text": text}, expect=400)
+        assert refusal["detail"].startswith(f"“{word}” may name a rater")
+    study.call("POST", "clarifications/", json={"text": "Will it help? Then green means go."})
+    assert [row["text"] for row in study.every("clarifications/")] == ["Will it help? Then green means go."]
+
+
+def test_a_name_in_a_message_is_hidden_from_viewers_and_goes_with_its_erasure(team):
+    study = team.open_study()
+    named, other = named_raters(team, study)
+    ask(other)
+    text = "Will you thank Simulated Will Green? Green found the green one."
+    team.call("POST", f"questions/{team.every('questions/')[0]['id']}/answer/", json={"text": text})
+    team.call("POST", "announcements/", json={"team": "Core", "text": text})
+    assert other.home().text.count(text) == 2
+    viewer, page = team.colleague("viewer")
+    viewer.call("GET", "announcements/", expect=403)
+    assert page.visit(f"/o/{team.slug}/pool/announcements/").status == 403
+    team.call("POST", f"raters/{named.name}/erase/")
+    assert other.home().text.count("Will you thank [rater]? [rater] found the green one.") == 2

@@ -159,3 +159,35 @@ def test_the_worker_makes_a_study_pressing_as_its_time_runs_out(team, clock):
     clock.shift(timedelta(days=9))
     plan_capacity(team.id)
     assert offered(rater) == ["Due", "High"]
+
+
+def test_a_renamed_team_stays_one_group_in_each_study(team):
+    import_people(team, [simulated(1, team="Legal"), simulated(3, team="Night")])
+    begun, waiting = team.open_study(per_unit=3), team.open_study()
+    staff(begun, "Legal", "Night"), staff(waiting, "Legal")
+    member(begun, 1).consent().answer()
+    [legal] = [row for row in team.every("teams/") if row["name"] == "Legal"]
+    team.call("POST", f"teams/{legal['id']}/rename/", json={"name": "Law"})
+    import_people(team, [simulated(2, team="Law")])
+    moved = {"raters": [member(begun, 3).name], "add_teams": ["Law"], "remove_teams": ["Night"]}
+    team.call("POST", "raters/edit/", json=moved)
+    assert [[row["group"] for row in study.every("raters/")] for study in (begun, waiting)] == [
+        ["legal"] * 3,
+        ["law"] * 3,
+    ]
+    assert "3 raters." in team.console().visit(f"/o/{team.slug}/pool/?team=Law").text
+
+
+def test_a_member_who_becomes_a_crowd_worker_loses_only_the_unpaid_study(team):
+    import_people(team, [simulated(1, team="Core", population="expert")])
+    for study in (team.open_study(public_title="Unpaid"), team.open_study(public_title="Paid", pay={"per_task": "1"})):
+        staff(study, "Core")
+    rater = member(study, 1)
+    team.call("POST", "raters/edit/", json={"raters": [rater.name], "population": "crowd"})
+    assert offered(rater) == ["Paid"]
+
+
+def test_someone_with_no_language_on_record_is_not_listed_as_qualified(team):
+    import_people(team, [simulated(1, languages="de"), simulated(2, languages="")])
+    study = team.open_study(recruit={"languages": ["de"]})
+    assert [row["email"] for row in team.every(f"raters/?qualified_for={study.id}")] == ["simulated1@example.org"]
