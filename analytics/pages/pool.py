@@ -71,7 +71,7 @@ class PoolFilters(ListFilters):
         raters = Rater.objects.annotate(shown_name=pool_list.shown_name(reveal=self.reveal))
         asked = request.GET.copy()
         if "team" in asked:
-            asked["team"] = group_name(asked["team"])
+            asked["team"] = group_name(request.GET.get("team", ""))
         super().__init__(asked, raters.alias(sort_name=NaturalOrder("shown_name")))
         spoken = Rater.objects.values_list(Cast("languages", TextField()), flat=True).distinct()
         languages = {code for codes in spoken for code in json.loads(codes)}

@@ -14,7 +14,7 @@ from analytics.stats.arrays import Codes, Floats, Mask, renumber, sum_by
 
 FEWEST_SHARED = 25
 # Of an honest rater being flagged, against all of the raters whom they share enough items with.
-FALSE_ALARM = 0.005
+FALSE_ALARM = 0.01
 LEAST_ALIKE, FEWEST_AGAINST_THE_REST = 0.85, 3
 # The deviation of pairs' taste, in log-odds, is at least this. With few pairs to go by, it is taken to be more.
 LEAST_SPREAD = 0.3

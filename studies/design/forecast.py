@@ -98,7 +98,7 @@ def _places(order: list[int], studies: int) -> list[int | None]:
 
 
 def _shares_raters(demand: Demand, study: int) -> NDArray[np.bool_]:
-    return (demand.most[demand.most[:, study] > 0] > 0).any(axis=0)
+    return np.count_nonzero(demand.most[demand.most[:, study] > 0], axis=0) > 0
 
 
 def _is_too_late(finish: Floats, time_left: Floats) -> NDArray[np.bool_]:

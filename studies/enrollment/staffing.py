@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext_lazy
 
 from juryroom.core.errors import Conflict
 from raters.models import Invitation, Rater, Team, TeamMember
@@ -20,6 +20,12 @@ from studies.work import eligibility
 from tenancy.records import audit
 
 Source, State = Invitation.Source, Invitation.State
+PRIORITIES: dict[int, Any] = {
+    2: pgettext_lazy("priority", "Urgent"),
+    1: pgettext_lazy("priority", "High"),
+    0: pgettext_lazy("priority", "Normal"),
+    -1: pgettext_lazy("priority", "Low"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,11 @@ class Terms:
     teams: list[str]
     priority: int
     due: datetime | None
+
+
+def priority_name(priority: int) -> object:
+    """The API can set a number that has no name."""
+    return PRIORITIES.get(priority, priority)
 
 
 def terms_of(study: Study) -> Terms:

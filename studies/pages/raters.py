@@ -23,12 +23,12 @@ from studies.enrollment import sign_up, staffing
 from studies.enrollment.inviting import invitations_to, invite
 from studies.enrollment.lists import read_invitees
 from studies.enrollment.roster import demographics_of
+from studies.enrollment.staffing import PRIORITIES, priority_name
 from studies.formats.text import ENCODINGS
 from studies.models import Study
 from studies.operations.pool import teams_with_sizes
 from studies.operations.recruiting import InvitationsInput
 from studies.pages.roster import PER_PAGE, RosterFilters, roster_table
-from studies.templatetags.rater_names import PRIORITIES, priority_name
 from studies.work import eligibility, places
 from studies.work.access import study_or_404
 from tenancy.models import Role

@@ -9,20 +9,15 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext_lazy
 
 from raters.models import Rater
 from studies.enrollment.roster import STAGES
+from studies.enrollment.staffing import priority_name
 from tenancy.models.scoping import within
 from tenancy.pages.access import MemberRequest
 
 register = template.Library()
-PRIORITIES: dict[int, Any] = {
-    2: pgettext_lazy("priority", "Urgent"),
-    1: pgettext_lazy("priority", "High"),
-    0: pgettext_lazy("priority", "Normal"),
-    -1: pgettext_lazy("priority", "Low"),
-}
+register.filter(priority_name)
 PSEUDONYM = re.compile(r"\b(?:rater|simulated)-[a-z0-9]+\b")
 
 
@@ -52,12 +47,6 @@ def rater_link(context: template.Context, rater: Rater | str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def rater_name(context: template.Context, rater: Rater) -> str:
     return _name(context["request"], rater)
-
-
-@register.filter
-def priority_name(priority: int) -> object:
-    """The API can set a number that has no name."""
-    return PRIORITIES.get(priority, priority)
 
 
 @register.filter
