@@ -7,7 +7,7 @@ import environ
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection, models, transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.template import Context, Engine
 from django.urls import path
 
@@ -59,12 +59,12 @@ class Judgment(Row):
 
 def rate(request: HttpRequest, secret: str) -> HttpResponse:
     rater = Rater.objects.get(secret=secret)
-    with transaction.atomic():
-        if request.method == "POST":
+    if request.method == "POST":
+        with transaction.atomic():
             slot = Slot.objects.select_for_update().get(pk=request.POST["_task"], holder=rater, filled=False)
             Judgment.objects.create(slot=slot, unit_id=slot.unit_id, rater=rater, label=request.POST["overall"])
             Slot.objects.filter(pk=slot.pk).update(filled=True)
-            return HttpResponseRedirect(request.path, status=303)
+    with transaction.atomic():
         judged = Judgment.objects.filter(rater=rater, unit=models.OuterRef("unit"))
         free = Slot.objects.filter(~models.Exists(judged), holder=None).select_related("unit")
         slot = free.select_for_update(skip_locked=True, of=["self"]).order_by("pk")[0]

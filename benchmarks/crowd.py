@@ -64,13 +64,16 @@ def answer_to(page: str) -> dict[str, str] | None:
 
 
 def rater(url: str) -> Cycle:
+    """Sends as the page's script does, so the answer to one task brings the next."""
+    on_screen: list[str] = []
+
     async def cycle(client: aiohttp.ClientSession) -> bool:
-        page = await fetch(client, "GET", url, 200)
+        page = on_screen.pop() if on_screen else await fetch(client, "GET", url, 200)
         if (answer := answer_to(page)) is None:
             if step_of(page) != "break":
                 raise Unexpected(f"the page “{step_of(page)}”")
             return False
-        await fetch(client, "POST", url, 303, data=answer)
+        on_screen.append(await fetch(client, "POST", url, 200, data=answer, headers={"Juryroom-Next-Page": "yes"}))
         return "_task" in answer
 
     return cycle
