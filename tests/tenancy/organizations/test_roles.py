@@ -32,7 +32,7 @@ def test_a_viewer_reads_and_changes_nothing(team):
 def test_a_viewer_can_take_no_action(team):
     viewer, page = team.colleague("viewer")
     page.session.headers["X-CSRFToken"] = page.session.cookies["juryroom_csrf"]
-    not_uuids = {"slug": "acme", "comment_id": 1}
+    not_uuids = {"slug": "acme", "comment_id": 1, "team_id": 1, "announcement_id": 1}
     for name in " ".join(ACTIONS).split():
         for route, session in ((name, page.session), (f"api-{name}", viewer.api)):
             url = reverse(route, kwargs={part: not_uuids.get(part, uuid.uuid4()) for part in ROUTES[route]})
