@@ -25,6 +25,15 @@ def swipe_to(page, target):
     return swipes
 
 
+def reopened_online(page, address):
+    """Closes the tab while it has no network. One that only navigates away may get the network back first."""
+    page.close()
+    page.context.set_offline(False)
+    reopened = page.context.new_page()
+    reopened.goto(address)
+    return reopened
+
+
 def send(page, label):
     page.get_by_label(label).tap()
     with page.expect_navigation():
@@ -89,14 +98,11 @@ def test_a_raters_day(served_team, phone):
     phone.context.set_offline(True)
     phone.get_by_role("button", name="Send", exact=True).tap()
     expect(phone.get_by_role("alert")).to_contain_text(KEPT)
-    address = phone.url
-    phone.goto("about:blank")
-    phone.context.set_offline(False)
-    phone.goto(address)
+    phone = reopened_online(phone, phone.url)
     expect(phone.locator("h1")).to_have_text("You have finished this study")
     labels = [(row["labels"]["overall"], "superseded" in row["flags"]) for row in urgent.judgments()]
     assert labels == [("both_bad", True), ("tie", False), ("first", False), ("second", False)]
-    assert phone.evaluate("localStorage.getItem('juryroom-outbox')") is None
+    eventually(lambda: phone.evaluate("localStorage.getItem('juryroom-outbox')") is None, seconds=10)
 
     phone.get_by_role("link", name="Go on to it").tap()
     go(phone, "I agree, let’s start")
@@ -162,9 +168,7 @@ def test_a_question_with_no_network_leaves_the_task_open_and_a_refused_answer_is
     phone.get_by_label("Tie").tap()
     phone.get_by_role("button", name="Send").tap()
     expect(phone.locator("#next")).to_have_attribute("inert", "")
-    phone.goto("about:blank")
-    phone.context.set_offline(False)
-    phone.goto(f"{rater.url}home/")
+    phone = reopened_online(phone, f"{rater.url}home/")
     expect(phone.get_by_text("One of your answers needs attention.")).to_be_visible()
     expect(phone.get_by_label("Tie")).to_be_checked()
     assert ([row["text"] for row in served_team.every("questions/")], study.judgments()) == (["Does tone count?"], [])

@@ -32,7 +32,12 @@ def test_two_who_copy_are_flagged_and_nothing_acts(team):
     assert all("on 50 of 50 items" in alert["message"] and alert["action"] == "flag" for alert in alerts)
     team.call("POST", f"alerts/{alerts[0]['id']}/pause/", expect=409, json={"reason": "A reason."})
     assert (team.every("decisions/"), {row["earned"] for row in study.every("raters/")}) == ([], {"5.00"})
-    assert "Matching another rater far beyond chance" in team.console().visit(f"/o/{team.slug}/inbox/").text
+    inbox = team.console().visit(f"/o/{team.slug}/inbox/")
+    assert "Matching another rater far beyond chance" in inbox.text
+    answers, excluding = (link["href"] for link in inbox.html.select("[data-alert=duplicate] footer a")[:2])
+    chosen = inbox.visit(answers).html.select_one("[name=rater] [selected]")["value"]
+    assert chosen in {raters[0].name, raters[1].name}
+    assert inbox.visit(excluding).html.select_one("dialog#exclude")
 
 
 @pytest.mark.parametrize("shares", [(1, 1, 1, 1), (1, 1, 0.5), (1, 1, 0.7, 0.7, 0.7), (1, 1)])
