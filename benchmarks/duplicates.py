@@ -79,15 +79,17 @@ def flagged(matches: list[Match]) -> set[int]:
 
 
 def share_of_copiers_found(design: Design, rng: np.random.Generator, runs: int, slips: float) -> float:
-    found = 0
+    pairs_flagged = 0
     for _ in range(runs):
-        found += any((match.first, match.second) == (0, 1) for match in matching_answers(*simulate(design, rng, slips)))
-    return found / runs
+        pairs_flagged += any(
+            (match.first, match.second) == (0, 1) for match in matching_answers(*simulate(design, rng, slips))
+        )
+    return pairs_flagged / runs
 
 
 def in_step(rng: np.random.Generator, runs: int, pace: float) -> tuple[float, float]:
     """Ten honest raters begin in the same minute on the same items, whose lengths differ. An eleventh follows one."""
-    honest = found = 0
+    honest_flagged = followers_flagged = 0
     for _ in range(runs):
         seconds = (
             pace * rng.lognormal(0, 0.5, SHARED) * rng.lognormal(0, 0.3, (10, SHARED)) * rng.lognormal(0, 0.2, (10, 1))
@@ -96,9 +98,9 @@ def in_step(rng: np.random.Generator, runs: int, pace: float) -> tuple[float, fl
         moments = np.vstack([moments, moments[0] + rng.uniform(1, 4, SHARED)])
         rater, item = np.indices(moments.shape).reshape(2, -1)
         pairs = {(match.first, match.second) for match in matching_times(rater, item, moments.ravel())}
-        found += (0, 10) in pairs
-        honest += len({rater for pair in pairs if 10 not in pair for rater in pair})
-    return honest / (10 * runs), found / runs
+        followers_flagged += (0, 10) in pairs
+        honest_flagged += len({rater for pair in pairs if 10 not in pair for rater in pair})
+    return honest_flagged / (10 * runs), followers_flagged / runs
 
 
 def real_raters(path: Path, columns: tuple[str, str, str]) -> tuple[int, list[Match]]:
@@ -126,8 +128,8 @@ def main() -> int:
         print(f"| {design} | {honest:.2%} | {exact:.0%} | {nearly:.0%} |", flush=True)
         is_met &= honest <= MOST_HONEST_FLAGGED and exact >= FEWEST_COPIERS_FLAGGED
     for pace in (10, 30, 90):
-        honest, found = in_step(rng, options.runs, pace)
-        print(f"Timing, at {pace} s a task: {honest:.2%} of honest raters flagged, and {found:.0%} of followers found.")
+        honest, followers = in_step(rng, options.runs, pace)
+        print(f"Timing, at {pace} s a task: {honest:.2%} of honest raters flagged, and {followers:.0%} of followers.")
         is_met &= honest <= MOST_HONEST_FLAGGED
     files = {
         "llmfao/crowd-comparisons.csv": ("worker", "id", "winner"),

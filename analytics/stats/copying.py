@@ -35,23 +35,23 @@ class Match:
 
 def matching_answers(rater: Codes, item: Codes, answer: Codes, is_wrong: Mask | None = None) -> list[Match]:
     """Takes one row for each rater and item, the oldest first. `is_wrong` marks misses of a known answer."""
-    one, other = _rows_that_share_an_item(rater, item)
-    if not len(one):
+    first_row, second_row = _rows_that_share_an_item(rater, item)
+    if not len(first_row):
         return []
-    pair = renumber(rater[one], rater[other])
-    shared, is_alike = np.bincount(pair), answer[one] == answer[other]
+    pair = renumber(rater[first_row], rater[second_row])
+    shared, is_alike = np.bincount(pair), answer[first_row] == answer[second_row]
     alike = np.bincount(pair, is_alike)
     is_tested = shared >= FEWEST_SHARED
     suspects = np.flatnonzero(is_tested & (alike >= LEAST_ALIKE * shared))
     if not len(suspects):
         return []
     firsts, seconds = np.zeros((2, len(shared)), dtype=np.int64)
-    firsts[pair], seconds[pair] = rater[one], rater[other]
+    firsts[pair], seconds[pair] = rater[first_row], rater[second_row]
     partners = np.bincount(np.concatenate([firsts[is_tested], seconds[is_tested]]))
-    bystanders, backing = _bystanders(item, answer, one, other)
+    bystanders, backing = _bystanders(item, answer, first_row, second_row)
     stands_out = is_alike & (2 * backing[0] < bystanders)
     if is_wrong is not None:
-        stands_out |= is_alike & is_wrong[one]
+        stands_out |= is_alike & is_wrong[first_row]
     against_the_rest = np.bincount(pair, stands_out)
     suspects = suspects[against_the_rest[suspects] >= FEWEST_AGAINST_THE_REST]
     # Each side's answer in turn is the one to be matched, and the less surprising reading counts.
@@ -64,7 +64,7 @@ def matching_answers(rater: Codes, item: Codes, answer: Codes, is_wrong: Mask | 
         rows, first, second = by_pair[suspect], int(firsts[suspect]), int(seconds[suspect])
         chances = [
             _chance_of_a_match(odds[rows] + skill[suspect], answer[own[rows]], answer[theirs[rows]])
-            for odds, own, theirs in zip(log_odds, (one, other), (other, one), strict=True)
+            for odds, own, theirs in zip(log_odds, (first_row, second_row), (second_row, first_row), strict=True)
         ]
         chance = max(chances, key=np.sum)
         if _upper_tail(chance, int(alike[suspect]), spread) * max(partners[first], partners[second]) < FALSE_ALARM:
@@ -78,15 +78,15 @@ def matching_times(rater: Codes, item: Codes, moment: Floats) -> list[Match]:
 
     Raters who begin together soon drift apart, so the window is a small part of the time between two answers.
     """
-    one, other = _rows_that_share_an_item(rater, item)
-    if not len(one):
+    first_row, second_row = _rows_that_share_an_item(rater, item)
+    if not len(first_row):
         return []
-    pair, matches = renumber(rater[one], rater[other]), []
-    shared, apart = np.bincount(pair), np.abs(moment[one] - moment[other])
+    pair, matches = renumber(rater[first_row], rater[second_row]), []
+    shared, apart = np.bincount(pair), np.abs(moment[first_row] - moment[second_row])
     is_close = np.bincount(pair, apart <= MOST_IN_STEP_SECONDS) >= LEAST_IN_STEP * shared
     for suspect in np.flatnonzero(is_close & (shared >= FEWEST_SHARED)).tolist():
         rows = np.flatnonzero(pair == suspect)
-        first, second = int(rater[one[rows[0]]]), int(rater[other[rows[0]]])
+        first, second = int(rater[first_row[rows[0]]]), int(rater[second_row[rows[0]]])
         pace = min(float(np.median(np.diff(np.sort(moment[rater == code])))) for code in (first, second))
         window = min(MOST_IN_STEP_SECONDS, pace / 5)
         # A pace of a few seconds leaves no room to drift apart in.
@@ -107,17 +107,17 @@ def _rows_that_share_an_item(rater: Codes, item: Codes) -> tuple[Codes, Codes]:
     rows = np.flatnonzero(is_kept[item])
     rows = rows[np.lexsort((rater[rows], item[rows]))]
     later = np.searchsorted(item[rows], item[rows], side="right") - np.arange(len(rows)) - 1
-    one = np.repeat(np.arange(len(rows)), later)
-    other = one + 1 + np.arange(len(one)) - np.repeat(np.cumsum(later) - later, later)
-    return rows[one], rows[other]
+    first_row = np.repeat(np.arange(len(rows)), later)
+    second_row = first_row + 1 + np.arange(len(first_row)) - np.repeat(np.cumsum(later) - later, later)
+    return rows[first_row], rows[second_row]
 
 
-def _bystanders(item: Codes, answer: Codes, one: Codes, other: Codes) -> tuple[Codes, list[Codes]]:
+def _bystanders(item: Codes, answer: Codes, first_row: Codes, second_row: Codes) -> tuple[Codes, list[Codes]]:
     """Returns how many further raters answered the item, and how many of them back each side's answer."""
     same = renumber(item, answer)
     giving = np.bincount(same)[same] - 1
-    is_alike = answer[one] == answer[other]
-    return np.bincount(item)[item[one]] - 2, [giving[one] - is_alike, giving[other] - is_alike]
+    is_alike = answer[first_row] == answer[second_row]
+    return np.bincount(item)[item[first_row]] - 2, [giving[first_row] - is_alike, giving[second_row] - is_alike]
 
 
 def _log_odds_by_context(pair: Codes, is_alike: Mask, bystanders: Codes, backing: Codes) -> Floats:

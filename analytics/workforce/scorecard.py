@@ -227,6 +227,6 @@ def _mean(values: Sequence[float]) -> float:
 
 def _measure(name: str, unit: str, kind: stats.Kind, observations: Iterable[Observation | None]) -> Measure:
     values, others, weights = np.array([row for row in observations if row], dtype=float).reshape(-1, 3).T
-    found = stats.measure(kind, values, others, weights)
-    own, difference, trend = map(Estimate.of, (found.own, found.difference, found.trend))
-    return Measure(name, unit, own, found.others, difference, trend)
+    measured = stats.measure(kind, values, others, weights)
+    own, difference, trend = map(Estimate.of, (measured.own, measured.difference, measured.trend))
+    return Measure(name, unit, own, measured.others, difference, trend)

@@ -11,11 +11,11 @@ DETAILS = ("name", "population", "languages", "paypal", "weekly_hours")
 MOST_NAMED = 5
 
 
-def differences(rater: Rater, person: Invitee) -> list[str]:
+def differences(earlier: Rater | Invitee, person: Invitee) -> list[str]:
     """Returns the details that both give, and give differently."""
     differing = []
     for detail in DETAILS:
-        known, given = getattr(rater, detail), getattr(person, detail)
+        known, given = getattr(earlier, detail), getattr(person, detail)
         if is_given(known) and is_given(given) and str(known).casefold() != str(given).casefold():
             differing.append(detail)
     return differing

@@ -55,12 +55,13 @@ def validated_invitee(listed: ListedPerson) -> Invitee:
 
 def _population(text: str) -> str:
     """Takes the API's name or the console's, in the singular or the plural."""
+    if not text:
+        return ""
+    typed = group_name(text).removesuffix("s")
     for value, label in Rater.Population.choices:
         with translation.override("en"):
-            spellings = {value, str(label)}
-        if group_name(text).removesuffix("s") in {name.lower().removesuffix("s") for name in (*spellings, str(label))}:
+            in_english = str(label)
+        if typed in {name.lower().removesuffix("s") for name in (value, in_english, str(label))}:
             return value
-    if text:
-        message = _("“{text}” is no kind of rater. Write internal, expert, crowd or users.")
-        raise Refusal(message.format(text=text[:60]))
-    return ""
+    message = _("“{text}” is no kind of rater. Write internal, expert, crowd or users.")
+    raise Refusal(message.format(text=text[:60]))

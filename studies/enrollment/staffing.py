@@ -119,10 +119,11 @@ def _changes_due() -> tuple[list[Invitation], list[Invitation]]:
     changed, invited = [], Invitation.objects.filter(study_id__in=current.values("pk"))
     columns = ("pk", "study_id", "rater", "source", "state", "group", "participant")
     for pk, study_id, rater_id, source, state, group, has_begun in invited.values_list(*columns):
-        group_now = groups.pop((study_id, rater_id), None)
-        wanted = State.UNSTAFFED if group_now is None else State.ADMITTED, group if has_begun else group_now or group
-        if source == Source.TEAM and (state, group) != wanted:
-            changed.append(Invitation(pk=pk, state=wanted[0], group=wanted[1]))
+        group_of_team = groups.pop((study_id, rater_id), None)
+        new_state = State.UNSTAFFED if group_of_team is None else State.ADMITTED
+        new_group = group if has_begun else group_of_team or group
+        if source == Source.TEAM and (state, group) != (new_state, new_group):
+            changed.append(Invitation(pk=pk, state=new_state, group=new_group))
     return _new_invitations(groups) if groups else [], changed
 
 

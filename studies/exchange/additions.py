@@ -91,15 +91,8 @@ def add(study: Study, kind: str, opened: intake.Opened, terms: Terms, *, dry_run
 
 def _add_outputs(study: Study, opened: intake.Opened, terms: Terms, dry_run: bool, actor: str) -> Added:
     number, systems = next_number(study), set(study.systems.values_list("name", flat=True))
-    arrival, stored = (
-        Arrival(
-            number,
-            timezone.now(),
-            priority=terms.priority,
-            due_at=typed_time(terms.due, "due", due_from=timezone.now()),
-        ),
-        [],
-    )
+    now, stored = timezone.now(), []
+    arrival = Arrival(number, now, priority=terms.priority, due_at=typed_time(terms.due, "due", due_from=now))
     for upload, table in opened:
         with naming_file(upload.name if len(opened) > 1 else ""):
             stored.append(outputs.store(study, outputs.read(study, table, parse_mapping(upload.map)), arrival))

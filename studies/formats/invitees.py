@@ -33,6 +33,7 @@ COLUMNS = Columns(
     ),
 )
 
+# Unlike in a file of ratings, "na" and "nan" are not among them: each is a name, and a language's code.
 NOT_GIVEN = {"n/a", "#n/a", "<na>", "null", "none", "-", "–"}
 TOTALS = {"total", "totals", "sum", "grand total"}
 

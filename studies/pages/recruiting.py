@@ -122,9 +122,10 @@ def _handle_sign_up(request: HttpRequest, study: Study, browser: str) -> HttpRes
     form = SignUpForm(recruit, request.POST if posted else None)
     context: dict[str, Any] = {"organization": study.organization.name, "form": form, "approval": recruit.approval}
     if form.is_valid():
-        is_known = sign_up.browser_has_signed_up(form.application(browser))
+        application = form.application(browser)
+        is_known = sign_up.browser_has_signed_up(application)
         try:
-            url = sign_up.sign_up(study, form.application(browser), now)
+            url = sign_up.sign_up(study, application, now)
         except Conflict as conflict:
             return _turn_away(request, str(conflict), 409)
         except Refusal as refusal:

@@ -73,7 +73,7 @@ def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
 def cost_of_further(study: Study, pay: Pay, judgments: int) -> int:
     """Prices further judgments, in minor units, for raters who are through their practice and exam."""
     protocol, tasks = study.protocol, round(judgments * tasks_for_a_judgment(study))
-    seconds = _recent_pace(study) + protocol.breaks.minutes * 60 / protocol.breaks.batch_size
+    seconds = _recent_pace(study) + rest_for_a_task(protocol)
     milliseconds = round(1000 * tasks * seconds)
     return max(math.ceil(pay.for_work(tasks, milliseconds)), pay.floor_for(milliseconds))
 
@@ -83,6 +83,11 @@ def tasks_for_a_judgment(study: Study) -> float:
     protocol = study.protocol
     checks = (protocol.checks.hidden_gold if study.plan.hidden_gold else 0) + protocol.repeat_rate
     return 1 / (1 - min(checks, 0.9)) + protocol.review_rate
+
+
+def rest_for_a_task(protocol: Protocol) -> float:
+    """Returns each task's share of the breaks, in seconds."""
+    return protocol.breaks.minutes * 60 / protocol.breaks.batch_size
 
 
 def _recent_pace(study: Study) -> float:

@@ -10,7 +10,7 @@ from django.db.models import Case, FloatField, OuterRef, QuerySet, Subquery, Sum
 from studies.design.routing import Urgency
 from studies.models import Output, Participant, Study
 from studies.work import budget
-from studies.work.cost import ANSWERS_FOR_A_PACE, guessed_pace
+from studies.work.cost import ANSWERS_FOR_A_PACE, guessed_pace, rest_for_a_task
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,7 @@ def activities_of(studies: Sequence[Study]) -> dict[uuid.UUID, Activity]:
         if answers >= ANSWERS_FOR_A_PACE and milliseconds:
             seconds = milliseconds / answers / 1000
         else:
-            resting = protocol.breaks.minutes * 60 / protocol.breaks.batch_size
-            seconds = guessed_pace(protocol, study.sample_length or 0) + resting  # type: ignore[attr-defined]
+            seconds = guessed_pace(protocol, study.sample_length or 0) + rest_for_a_task(protocol)  # type: ignore[attr-defined]
         pay = paid.get(study.pk)
         is_spent = pay is not None and spent + pay.most_for_a_task(protocol.design.lease_ms) > pay.budget_units
         activities[study.pk] = Activity(seconds, is_spent)

@@ -141,23 +141,20 @@ def _each_once(everyone: list[Listed]) -> list[Listed]:
             first[person.identity] = line, person
             continue
         earlier_line, earlier = first[person.identity]
-        single = [detail for detail in DETAILS if detail != "languages"]
-        given = {detail: getattr(person, detail) for detail in single if is_given(getattr(person, detail))}
-        for detail, value in given.items():
-            if is_given(getattr(earlier, detail)) and str(getattr(earlier, detail)).casefold() != str(value).casefold():
+        for detail in differences(earlier, person):
+            if detail != "languages":
                 message = _("“{name}” is on line {line} too, with “{earlier}” where this row has “{value}”.")
                 both = {"earlier": in_words(earlier, detail), "value": in_words(person, detail)}
-                raise Refusal(
-                    Problem(message.format(name=person.email or person.name, line=earlier_line, **both), line)
-                )
+                sentence = message.format(name=person.email or person.name, line=earlier_line, **both)
+                raise Refusal(Problem(sentence, line))
         if not person.email:
             message = _(
                 "“{name}” is on line {line} too. Give each person one row, and an address or a name of their own."
             )
             raise Refusal(Problem(message.format(name=person.email or person.name, line=earlier_line), line))
-        languages = sorted({*earlier.languages, *person.languages})
-        merged = replace(earlier, **given, languages=languages, teams=[*earlier.teams, *person.teams])
-        first[person.identity] = earlier_line, merged
+        merged = {detail: getattr(person, detail) for detail in DETAILS if is_given(getattr(person, detail))}
+        merged["languages"] = sorted({*earlier.languages, *person.languages})
+        first[person.identity] = earlier_line, replace(earlier, **merged, teams=[*earlier.teams, *person.teams])
     return list(first.values())
 
 
@@ -171,15 +168,15 @@ def _known_raters(everyone: Sequence[Listed]) -> dict[int, Rater]:
             by_identity[email].append(pk)
         if name and (confirmed or not email):
             by_identity[name.casefold()].append(pk)
-    found: dict[uuid.UUID, int] = {}
+    line_of: dict[uuid.UUID, int] = {}
     for line, person in everyone:
         matches = set(by_identity.get(person.identity, ()))
-        if len(matches) > 1 or matches & found.keys():
+        if len(matches) > 1 or matches & line_of.keys():
             message = _("Several people go by the name “{name}”. Add an address to this row.")
             raise Refusal(Problem(message.format(name=person.name or person.email), line))
-        found |= dict.fromkeys(matches, line)
-    locked = Rater.objects.filter(pk__in=found).order_by("pk").select_for_update(no_key=True)
-    known = {found[rater.pk]: rater for rater in locked}
+        line_of |= dict.fromkeys(matches, line)
+    locked = Rater.objects.filter(pk__in=line_of).order_by("pk").select_for_update(no_key=True)
+    known = {line_of[rater.pk]: rater for rater in locked}
     for line, rater in known.items():
         if rater.erasure_asked_at:
             raise Refusal(

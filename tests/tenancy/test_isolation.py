@@ -225,7 +225,7 @@ def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
     before, member = snapshot(owner.id), team.console().session
     member.headers["X-CSRFToken"] = member.cookies["juryroom_csrf"]
     ids = {str(value) for target in targets for name, value in target.items() if name.endswith(("_id", "rater"))}
-    ids = {one for one in ids if not one.isdecimal()}  # Any page may hold a small number.
+    ids = {value for value in ids if not value.isdecimal()}  # Any page may hold a small number.
     body = {"role": "viewer", "name": "x", "count": 1, "title": "x"}
     actions = {f"{door}{name}" for names in ACTIONS for name in names.split() for door in ("", "api-")}
 

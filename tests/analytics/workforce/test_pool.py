@@ -53,20 +53,20 @@ def test_filters_combine(team, clock):
     member(earlier, 1).answer()
     week_ago = (datetime.now(UTC) - timedelta(days=7)).isoformat()
 
-    def found(query):
+    def matching(query):
         return sorted(int(row["email"][9]) for row in team.every(f"raters/?{query}"))
 
     experts = f"language=German&population=expert&qualified_for={study.id}"
-    assert (found(experts), found(f"{experts}&idle_since={week_ago}"), found(f"active_since={week_ago}")) == (
+    assert (matching(experts), matching(f"{experts}&idle_since={week_ago}"), matching(f"active_since={week_ago}")) == (
         [0, 1],
         [0],
         [1],
     )
     assert (
-        found("team=LEGAL"),
-        found("credential=notary&language=de"),
-        found("team=nobody"),
-        found("q=medical&language=fr"),
+        matching("team=LEGAL"),
+        matching("credential=notary&language=de"),
+        matching("team=nobody"),
+        matching("q=medical&language=fr"),
     ) == ([4], [4], [], [3])
     page = console.visit(f"/o/{team.slug}/pool/?language=de&population=expert&qualified_for={study.id}&activity=idle-7")
     assert [link.get_text() for link in page.html.select("td.main a")] == ["simulated0@example.org"]
@@ -173,8 +173,8 @@ def test_a_rater_like_the_others_is_seldom_called_different_or_changing(kind):
             values, others = rng.random(40) < difficulty, (rng.random((3, 40)) < difficulty).mean(axis=0)
         else:
             values, others = 30 * difficulty * rng.lognormal(0, 0.4, (2, 40))
-        found = measure(kind, values.astype(float), others)
-        wrong += [not estimate.low <= level <= estimate.high for estimate in (found.difference, found.trend)]
+        measured = measure(kind, values.astype(float), others)
+        wrong += [not estimate.low <= level <= estimate.high for estimate in (measured.difference, measured.trend)]
     assert (wrong / 400 <= 0.075).all()
 
 

@@ -153,7 +153,7 @@ def test_a_preview_names_each_change_what_the_list_says_and_the_unread_columns(t
 def test_a_total_a_named_address_and_a_cell_with_no_value_are_read_as_meant(team):
     content = "name,email,languages,hours\n,Simulated One <One@example.org>,N/A,-\nTotal,,,15"
     people = import_people(team, content)["people"]
-    assert [(one["name"], one["email"], one["languages"]) for one in people] == [
+    assert [(person["name"], person["email"], person["languages"]) for person in people] == [
         ("Simulated One", "one@example.org", [])
     ]
 

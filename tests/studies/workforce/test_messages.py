@@ -169,7 +169,10 @@ def test_a_clarification_that_comes_during_a_task_stands_on_the_next_until_one_i
     for text in ("Ignore tone.", "Ignore length."):
         study.call("POST", "clarifications/", json={"text": text})
     following = on_screen.send(overall="tie")
-    assert [one.get_text() for one in following.html.select(".notice .lines")] == ["Ignore tone.", "Ignore length."]
+    assert [notice.get_text() for notice in following.html.select(".notice .lines")] == [
+        "Ignore tone.",
+        "Ignore length.",
+    ]
     assert following.send(overall="tie").html.select(".notice .lines") == []
 
 
